@@ -1,10 +1,14 @@
 package lang
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tenon-iac/tenon/internal/lang/funcs"
 )
 
 // call is a function call that avoids cty's hidden costs: every argument is
@@ -50,6 +54,8 @@ func (c call) try(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	for _, arg := range c.Args {
 		result := evaluate(arg, ctx)
 		switch {
+		case slices.ContainsFunc(result.diags, funcs.Exceeded):
+			return cty.DynamicVal, result.diags
 		case result.diags.HasErrors():
 			failed.Args = append(failed.Args, result)
 		case result.value.IsWhollyKnown():

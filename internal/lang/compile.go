@@ -6,7 +6,6 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tenon-iac/tenon/internal/diag"
@@ -78,7 +77,7 @@ func (c *Compiler) Expr(source hcl.Expression) *Expr {
 		for _, t := range source.Variables() {
 			c.reference(t)
 		}
-		c.findJSONCalls(source)
+		e.run = c.jsonExpr(source)
 	}
 	e.Refs = c.Refs[first:len(c.Refs):len(c.Refs)]
 	return e
@@ -149,28 +148,5 @@ func (c *Compiler) call(e *hclsyntax.FunctionCallExpr) {
 	if rest, ok := strings.CutPrefix(e.Name, "provider::"); ok {
 		parts := strings.Split(rest, "::")
 		c.Calls = append(c.Calls, ProviderCall{e.Name, parts[0], parts[len(parts)-1], e.NameRange})
-	}
-}
-
-// findJSONCalls looks for provider functions in the strings of a JSON
-// expression, which are parsed as templates only when they are evaluated.
-func (c *Compiler) findJSONCalls(source hcl.Expression) {
-	if !hcljson.IsJSONExpression(source) {
-		return
-	}
-	literal, _ := source.Value(nil)
-	for _, v := range cty.DeepValues(literal) {
-		if v.Type() != cty.String || !v.IsKnown() || v.IsNull() || !strings.Contains(v.AsString(), "provider::") {
-			continue
-		}
-		at := source.Range()
-		if template, diags := hclsyntax.ParseTemplate([]byte(v.AsString()), at.Filename, at.Start); !diags.HasErrors() {
-			_ = hclsyntax.VisitAll(template, func(node hclsyntax.Node) hcl.Diagnostics {
-				if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
-					c.call(call)
-				}
-				return nil
-			})
-		}
 	}
 }

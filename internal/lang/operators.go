@@ -26,6 +26,11 @@ func (t template) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 	if simple {
 		return cty.StringVal(string(text)), nil
 	}
+	for _, part := range parts {
+		if diags := CheckNumbers(part.value, part.Range()); diags != nil {
+			return cty.UnknownVal(cty.String), diags
+		}
+	}
 	plain := hclsyntax.TemplateExpr{Parts: asExpressions(parts), SrcRange: t.SrcRange}
 	return plain.Value(ctx)
 }

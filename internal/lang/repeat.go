@@ -6,12 +6,15 @@ import (
 	"github.com/zclconf/go-cty/cty/convert"
 
 	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/lang/funcs"
 	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 // MaxInstances is the most instances that one run may have, far above real
 // use, so that a mistyped count fails at once and does not fill the memory.
 const MaxInstances = 500_000
+
+const overLimit = "The value is above the limit of 500,000 instances. Check the arithmetic, or split the configuration."
 
 // Instance is one repetition of a block.
 type Instance struct {
@@ -85,10 +88,14 @@ func (r Repetition) Expand(s Scope) (instances []Instance, known bool, diags hcl
 		return nil, false, diags
 	}
 	instances, known, problem := r.instances(v)
-	if problem != "" {
-		return nil, false, append(diags, r.Expr.Errorf(s, "Invalid "+r.Repeat.String()+" argument", "%s", problem)...)
+	if problem == "" {
+		return instances, known, diags
 	}
-	return instances, known, diags
+	refusal := r.Expr.Errorf(s, "Invalid "+r.Repeat.String()+" argument", "%s", problem)
+	if problem == overLimit {
+		refusal[0].Extra = funcs.LimitError(overLimit)
+	}
+	return nil, false, append(diags, refusal...)
 }
 
 // instances reads an argument's value, or says what is wrong with it.
@@ -121,7 +128,7 @@ func (r Repetition) instances(marked cty.Value) (instances []Instance, known boo
 		return nil, false, ""
 	}
 	if number.GreaterThan(cty.NumberIntVal(MaxInstances)).True() {
-		return nil, false, "The value is above the limit of 500,000 instances. Check the arithmetic, or split the configuration."
+		return nil, false, overLimit
 	}
 	n, ok := addr.KeyOf(number)
 	if !ok {
@@ -143,6 +150,8 @@ func (r Repetition) elements(v cty.Value) (instances []Instance, known bool, pro
 		return nil, false, "The value is " + describeType(ty) + ". " + r.wanted()
 	case !v.IsKnown():
 		return nil, false, ""
+	case v.LengthInt() > MaxInstances:
+		return nil, false, overLimit
 	case ty.IsSetType() && v.LengthInt() > 0 && ty.ElementType() != cty.String && ty.ElementType() != cty.DynamicPseudoType:
 		return nil, false, "The value is " + describeType(ty) + ". " + r.wanted()
 	}

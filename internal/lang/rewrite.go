@@ -72,10 +72,10 @@ func (r *rewriter) rewrite(source hclsyntax.Expression) (hclsyntax.Expression, l
 	case *hclsyntax.FunctionCallExpr:
 		return r.call(clone(e))
 	case *hclsyntax.ForExpr:
-		e = clone(e)
-		l := r.loop(e, &e.CollExpr, &e.KeyExpr, &e.ValExpr, &e.CondExpr)
-		e.CollExpr = iterated{&hclsyntax.ParenthesesExpr{Expression: e.CollExpr, SrcRange: e.CollExpr.Range()}}
-		return e, l
+		f := clone(e)
+		l := r.loop(f, &f.CollExpr, &f.KeyExpr, &f.ValExpr, &f.CondExpr)
+		f.CollExpr = iterated{&hclsyntax.ParenthesesExpr{Expression: f.CollExpr, SrcRange: f.CollExpr.Range()}}
+		return limitLoops(e, f), l
 	case *hclsyntax.SplatExpr:
 		e = clone(e)
 		return e, r.loop(&hclsyntax.ForExpr{}, &e.Source, &e.Each)

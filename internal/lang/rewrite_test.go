@@ -83,6 +83,7 @@ func randomExpression(r *rand.Rand, names, bound []string, depth int) string {
 		"(@ != null)", "(@ == null)", "values(@)", "slice(@, each.value, 2)", "slice(@, 1, @)", "concat(@, @)", "concat([@], [@]...)", "merge([@, @]...)", "merge(@...)", "flatten([@, [@]])",
 		"(@ != @)", "(each.value + @)", "(@ && @)", `"${each.value}-${@}"`,
 		"[for k, v in @ : #]", "{ for k, v in @ : k => # if k != each.key }", "[for each in @ : [each, #]]", "[for k, v in @ : @[*][k]]",
+		"[for a in [1, 2] : [for k, v in @ : #]]", "{ for k, v in @ : k => [for b in [v] : #] }",
 	)
 	var b strings.Builder
 	for _, c := range form {

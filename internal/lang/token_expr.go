@@ -3,7 +3,6 @@ package lang
 import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -94,9 +93,9 @@ func (r *rewriter) guarded(source hclsyntax.Expression) (hclsyntax.Expression, l
 			return asTuple(v)
 		}}
 	case *hclsyntax.ForExpr:
-		if e.CollExpr = (adjusted{e.CollExpr, hideWhole}); e.CondExpr != nil {
-			e.CondExpr = adjusted{e.CondExpr, hide}
-		}
+		guardLoop(e)
+	case nestedLoops:
+		guardLoop(e.ForExpr)
 	case conditional:
 		e.Condition = adjusted{e.Condition, hide}
 		return guard{e}, l
@@ -104,6 +103,12 @@ func (r *rewriter) guarded(source hclsyntax.Expression) (hclsyntax.Expression, l
 		return guard{e}, l
 	}
 	return node, l
+}
+
+func guardLoop(e *hclsyntax.ForExpr) {
+	if e.CollExpr = (adjusted{e.CollExpr, hideWhole}); e.CondExpr != nil {
+		e.CondExpr = adjusted{e.CondExpr, hide}
+	}
 }
 
 // asTuple frees a list of open objects from having one type for each attribute.
@@ -127,6 +132,8 @@ func unwrapped(e hclsyntax.Expression) hclsyntax.Expression {
 		return unwrapped(e.Expression)
 	case conditional:
 		return e.ConditionalExpr
+	case nestedLoops:
+		return e.ForExpr
 	case call:
 		return e.FunctionCallExpr
 	}
@@ -259,37 +266,4 @@ func choose(e conditional, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
 		return yes.value.WithMarks(marks), yes.diags
 	}
 	return no.value.WithMarks(marks), no.diags
-}
-
-// toNative rewrites a JSON expression in native syntax, where its parts can be guarded.
-func toNative(source hcl.Expression) hclsyntax.Expression {
-	if native, ok := source.(hclsyntax.Expression); ok {
-		return native
-	}
-	at := source.Range()
-	if list, diags := hcl.ExprList(source); diags == nil {
-		tuple := &hclsyntax.TupleConsExpr{SrcRange: at}
-		for _, e := range list {
-			tuple.Exprs = append(tuple.Exprs, toNative(e))
-		}
-		return tuple
-	}
-	if pairs, diags := hcl.ExprMap(source); diags == nil {
-		object := &hclsyntax.ObjectConsExpr{SrcRange: at}
-		for _, pair := range pairs {
-			object.Items = append(object.Items, hclsyntax.ObjectConsItem{KeyExpr: toNative(pair.Key), ValueExpr: toNative(pair.Value)})
-		}
-		return object
-	}
-	v, diags := source.Value(nil)
-	if text, ok := textOf(v); ok && hcljson.IsJSONExpression(source) {
-		var template hclsyntax.Expression
-		if template, diags = hclsyntax.ParseTemplate([]byte(text), at.Filename, at.Start); !diags.HasErrors() {
-			return &hclsyntax.ParenthesesExpr{Expression: template, SrcRange: at}
-		}
-	}
-	if diags.HasErrors() {
-		return &hclsyntax.ExprSyntaxError{Placeholder: cty.DynamicVal, ParseDiags: diags, SrcRange: at}
-	}
-	return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: at}
 }

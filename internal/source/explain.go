@@ -18,7 +18,7 @@ func Explain(name string, text []byte) hcl.Diagnostics {
 }
 
 func explain(name string, text []byte, suspect func(line int) bool) hcl.Diagnostics {
-	if at := mergeMarker(text); at >= 0 {
+	if at := MergeMarker(text); at >= 0 {
 		return diag.Errorf(span(name, text, at, len(conflictStart)), "Unresolved merge conflict",
 			"The file holds merge markers (<<<<<<<, ======= and >>>>>>>). Keep one side of each conflict and delete the markers.")
 	}
@@ -71,7 +71,8 @@ func explainJSON(name string, text []byte) hcl.Diagnostics {
 
 const conflictStart = "<<<<<<<"
 
-func mergeMarker(text []byte) int {
+// MergeMarker returns the offset of the first line that marks a merge conflict, or -1.
+func MergeMarker(text []byte) int {
 	offset := 0
 	for line := range bytes.Lines(text) {
 		for _, marker := range []string{conflictStart, ">>>>>>>"} {
@@ -121,6 +122,8 @@ func strayError(at hcl.Range, r rune) hcl.Diagnostics {
 		return diag.Errorf(at, "Curly quotes", "This is the curly quote %c. %s Replace each with a straight double quote (\").", r, origin)
 	case strings.ContainsRune(noBreakSpaces, r):
 		return diag.Errorf(at, "No-break space", "This looks like a space but is a no-break space (%U). %s Replace each with an ordinary space.", r, origin)
+	case r == '\ufeff':
+		return diag.Errorf(at, "Byte order mark", "There is an invisible byte order mark here (%U). Some editors start a file with one, and it stays when files are joined. Delete it.", r)
 	default:
 		return diag.Errorf(at, "Invisible character", "There is an invisible character here (%U). %s Delete it, or replace it with an ordinary space.", r, origin)
 	}

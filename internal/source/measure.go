@@ -26,6 +26,9 @@ const (
 	maxStray = 10_000
 )
 
+// TooComplex is the summary of the error for a text that passes one of these limits.
+const TooComplex = "Input is too complex"
+
 var (
 	tooDeep  = fmt.Sprintf("Brackets, blocks and templates are nested more than %d deep here. Look for brackets that are never closed, or flatten the value.", MaxNesting)
 	tooLong  = fmt.Sprintf("This expression chains more than %d operators or steps. Split it into local values.", MaxChain)
@@ -35,7 +38,7 @@ var (
 const notHCL = "Up to here, thousands of characters have no meaning in the language. Check that this is the right file, saved as text."
 
 func overLimit(name string, text []byte, at int, detail string) hcl.Diagnostics {
-	return diag.Errorf(span(name, text, at, 1), "Input is too complex", "%s", detail)
+	return diag.Errorf(span(name, text, at, 1), TooComplex, "%s", detail)
 }
 
 // context is what the meter is inside of.

@@ -74,7 +74,7 @@ func TestParseGivesOneMessageForTheCause(t *testing.T) {
 		{"a.tf", "a = \"x”\nb = 2\n", "Curly quotes", 1},
 		{"a.tf", "x {\n\u00a0\u00a0a = 1\n}\n", "No-break space", 2},
 		{"a.tf", "a =\u200b 1\n", "Invisible character", 1},
-		{"a.tf", "a = 1\n\ufeffb = 2\n", "Invisible character", 2},
+		{"a.tf", "a = 1\n\ufeffb = 2\n", "Byte order mark", 2},
 		{"a.tf", "a = 1\r\n<<<<<<< HEAD\r\nb = 1\r\n=======\r\nb = 2\r\n>>>>>>> x\r\n", "Unresolved merge conflict", 2},
 		{"a.tf", "a = 1\nb = \"Z\xfcrich\"\n", "Invalid character encoding", 2},
 		{"a.tf", "a = 1\nb\x00=\x002\x00\n\x00", "Invalid character encoding", 2},

@@ -12,11 +12,9 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
-)
 
-// maxExponent bounds the binary exponent of a stored number. Numbers are
-// written in full, so 1e999999999 would take a gigabyte and hours.
-const maxExponent = 1 << 17
+	"github.com/tenon-iac/tenon/internal/schema"
+)
 
 // maxNesting bounds a value that is stored with its type. A type takes two levels
 // of JSON for each of its own, and encoding/json, which the peers use too, reads
@@ -114,9 +112,9 @@ func deeper(ty cty.Type, limit int) bool {
 }
 
 func appendNumber(b []byte, f *big.Float) ([]byte, error) {
-	if exponent := f.MantExp(nil); f.IsInf() || exponent > maxExponent || exponent < -maxExponent {
+	if f.IsInf() || schema.TooLong(f) {
 		return nil, errors.New("the number is infinite, or has too many digits to be stored")
-	} else if n, accuracy := f.Int64(); accuracy == big.Exact && f.IsInt() && n != 0 && exponent < int(f.Prec()) {
+	} else if n, accuracy := f.Int64(); accuracy == big.Exact && f.IsInt() && n != 0 && f.MantExp(nil) < int(f.Prec()) {
 		return strconv.AppendInt(b, n, 10), nil
 	}
 	return f.Append(b, 'f', -1), nil

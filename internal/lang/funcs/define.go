@@ -57,10 +57,18 @@ func defineText(impl func(string) (string, error)) function.Function {
 	return define(params{param("str", cty.String)}, cty.String, func(args []cty.Value) (cty.Value, error) {
 		s, err := impl(args[0].AsString())
 		if err != nil {
-			return cty.NilVal, function.NewArgError(0, err)
+			return cty.NilVal, blame(0, err)
 		}
 		return cty.StringVal(s), nil
 	})
+}
+
+// blame points an error at an argument. That would hide a LimitError, which is left as it is.
+func blame(argument int, err error) error {
+	if limitBehind(err) != "" {
+		return err
+	}
+	return function.NewArgError(argument, err)
 }
 
 func isSequence(ty cty.Type) bool { return ty.IsListType() || ty.IsSetType() || ty.IsTupleType() }

@@ -10,14 +10,15 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"hash"
 	"io"
 	"net/url"
+	"strings"
 	"unicode/utf8"
 
-	yaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
@@ -105,17 +106,29 @@ func base64Gunzip(s string) (string, error) {
 // jsonDecode refuses a document so deep that decoding it would overflow the stack.
 func jsonDecode(args []cty.Value) (cty.Value, error) {
 	if args[0].IsKnown() {
-		if diags := source.CheckJSON("<string>", []byte(args[0].AsString())); diags.HasErrors() {
-			return cty.NilVal, function.NewArgError(0, diags)
+		if err := measureJSON(args[0]); err != nil {
+			return cty.NilVal, err
 		}
 	}
 	v, err := stdlib.JSONDecode(args[0])
 	return v, withCause(err, args[0])
 }
 
-func yamlDecode(args []cty.Value) (cty.Value, error) {
-	v, err := yaml.YAMLDecodeFunc.Call(args)
-	return v, withCause(err, args[0])
+// measureJSON tells deep JSON from other text with many brackets, such as a coloured
+// log, whose error try must catch. Like the decoder, it reads one value.
+func measureJSON(text cty.Value) error {
+	diags := source.CheckJSON("<string>", []byte(text.AsString()))
+	if diags == nil {
+		return nil
+	}
+	var first json.RawMessage
+	switch err := json.NewDecoder(strings.NewReader(text.AsString())).Decode(&first); {
+	case err == nil && source.CheckJSON("", first) == nil:
+		return nil
+	case err != nil && !strings.Contains(err.Error(), "exceeded max depth"):
+		return withCause(err, text)
+	}
+	return blame(0, diags)
 }
 
 // withCause adds to a parser's error what copying and pasting may have done to the text.

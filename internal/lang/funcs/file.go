@@ -1,8 +1,10 @@
 package funcs
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -83,7 +85,7 @@ func fileError(path cty.Value, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return function.NewArgErrorf(0, "cannot use %s: %s", name, err)
+	return blame(0, fmt.Errorf("cannot use %s: %w", name, err))
 }
 
 func asString(read func(path string) (string, error)) func(string) (cty.Value, error) {
@@ -95,10 +97,13 @@ func asString(read func(path string) (string, error)) func(string) (cty.Value, e
 
 func readText(path string) (string, error) {
 	data, err := readFile(path)
-	if err == nil && !utf8.Valid(data) {
-		return "", errors.New("it is not UTF-8 text; filebase64 reads binary files, and filesha256 hashes them")
+	switch {
+	case err != nil || utf8.Valid(data):
+		return string(data), err
+	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return "", errors.New(`it is UTF-16 text, as a PowerShell redirect writes it; save it as UTF-8, or read it with textdecodebase64(filebase64(…), "UTF-16")`)
 	}
-	return string(data), err
+	return "", errors.New("it is not UTF-8 text; if it is in Latin-1 or Windows-1252, save it as UTF-8; filebase64 reads binary files, and filesha256 hashes them")
 }
 
 func readBase64(path string) (string, error) {

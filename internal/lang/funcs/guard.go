@@ -35,7 +35,8 @@ func allParams(f function.Function) params {
 
 // guard stands between HCL and f. It converts the arguments, for which HCL
 // takes quadratic time, and keeps secrets and stack traces out of f's errors.
-func guard(f function.Function) function.Function {
+// padding, from paddings, may be nil.
+func guard(f function.Function, padding func([]cty.Value) float64) function.Function {
 	declared, fixed := allParams(f), len(f.Params())
 	raw := make(params, len(declared))
 	for i, p := range declared {
@@ -53,6 +54,9 @@ func guard(f function.Function) function.Function {
 				return cty.NilVal, function.NewArgError(i, err)
 			}
 		}
+		if padding != nil && padding(converted) > maxBytes {
+			return cty.NilVal, errTooWide
+		}
 		v, err := f.Call(converted)
 		if err != nil {
 			return cty.NilVal, presentable(err, converted)
@@ -64,6 +68,9 @@ func guard(f function.Function) function.Function {
 func presentable(err error, args []cty.Value) error {
 	if _, ok := errors.AsType[function.PanicError](err); ok {
 		return errUndefined
+	}
+	if limit := limitBehind(err); limit != "" {
+		return limit
 	}
 	if argErr, ok := errors.AsType[function.ArgError](err); ok && argErr.Index < len(args) {
 		if args[argErr.Index].ContainsMarked() {

@@ -78,7 +78,7 @@ var constantTable = sync.OnceValue(func() map[string]function.Function {
 	functions, table := constantFunctions(), map[string]function.Function{}
 	for name, f := range functions {
 		if needsGuard(name, f) {
-			functions[name] = guard(f)
+			functions[name] = guard(f, paddings[name])
 		}
 	}
 	register(table, functions)
@@ -104,7 +104,7 @@ func libraryFunctions() map[string]function.Function {
 		"base64encode":    neverNull(encoding.Base64EncodeFunc),
 		"basename":        neverNull(filesystem.BasenameFunc),
 		"bcrypt":          neverNull(crypto.BcryptFunc),
-		"can":             tryfunc.CanFunc,
+		"can":             mindingLimits(tryfunc.CanFunc, cty.Bool),
 		"ceil":            stdlib.CeilFunc,
 		"chomp":           stdlib.ChompFunc,
 		"chunklist":       stdlib.ChunklistFunc,
@@ -147,7 +147,7 @@ func libraryFunctions() map[string]function.Function {
 		"trimprefix":      stdlib.TrimPrefixFunc,
 		"trimspace":       stdlib.TrimSpaceFunc,
 		"trimsuffix":      stdlib.TrimSuffixFunc,
-		"try":             tryfunc.TryFunc,
+		"try":             mindingLimits(tryfunc.TryFunc, cty.DynamicPseudoType),
 		"upper":           stdlib.UpperFunc,
 		"urlencode":       neverNull(encoding.URLEncodeFunc),
 		"uuid":            neverNull(uuid.V4Func),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -97,6 +98,8 @@ func (r *renderer) render(name string, text, vars cty.Value) (cty.Value, error) 
 	switch {
 	case r.overflows > maxOverflows:
 		return cty.NilVal, errTooDeep
+	case limitBehind(err) != "" && len(textMarks) > 0:
+		return cty.NilVal, limitBehind(err)
 	case err != nil && len(textMarks) > 0:
 		return cty.NilVal, function.NewArgError(0, errSecret)
 	case err != nil:
@@ -123,7 +126,7 @@ func (r *renderer) checkDepth() error {
 func (r *renderer) evaluate(name, text string, vars cty.Value, marks cty.ValueMarks) (cty.Value, error) {
 	template, diags := source.ParseTemplate(name, []byte(text), hcl.InitialPos)
 	if diags.HasErrors() {
-		return cty.NilVal, diags
+		return cty.NilVal, templateError{diags}
 	}
 	if ty := vars.Type(); !ty.IsMapType() && !ty.IsObjectType() {
 		return cty.NilVal, function.NewArgErrorf(1, "a map or object is required, not a %s", ty.FriendlyName())
@@ -142,6 +145,7 @@ func (r *renderer) evaluate(name, text string, vars cty.Value, marks cty.ValueMa
 			return cty.NilVal, function.NewArgErrorf(1, "there is no key %q, which the template uses at %s", ref.RootName(), ref[0].SourceRange())
 		}
 	}
+	MindBranches(template)
 	v, diags := template.Value(context)
 	if diags.HasErrors() {
 		return cty.NilVal, cause(diags)
@@ -154,5 +158,11 @@ func cause(diags hcl.Diagnostics) error {
 	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallDiagExtra](diags[0]); ok && errors.Is(call.FunctionCallError(), errTooDeep) {
 		return errTooDeep
 	}
-	return diags
+	return templateError{diags}
 }
+
+// templateError ends in no full stop, since HCL adds one to a function's error.
+type templateError struct{ diags hcl.Diagnostics }
+
+func (e templateError) Error() string { return strings.TrimSuffix(e.diags.Error(), ".") }
+func (e templateError) Unwrap() error { return e.diags }
