@@ -74,6 +74,7 @@ func (o *output) evaluate(c *cell) *batch {
 	value, diags := o.expr.Value(scope)
 	switch {
 	case !c.ok(diags):
+	case c.in.parent == nil && !c.ok(lang.CheckNumbers(value, o.expr.Range())):
 	case w.graph.ephemeral && !o.config.Ephemeral && value.HasMarkDeep(schema.Ephemeral):
 		c.ok(diag.Errorf(o.expr.Range(), "Output does not allow ephemeral value",
 			"The value is ephemeral. In a child module, set ephemeral = true on the output; otherwise use ephemeralasnull()."))

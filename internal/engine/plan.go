@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/change"
+	"github.com/tenon-iac/tenon/internal/lang/funcs"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/state"
 )
@@ -72,8 +73,6 @@ type planner struct {
 	// held are the resources to defer, with the deferred blocks that need them as they are.
 	held map[addr.Resource][]string
 
-	census sync.Once
-
 	mu       sync.Mutex
 	examined map[addr.Object]bool
 	deferred map[addr.Resource]*plan.Deferral // by pattern
@@ -126,7 +125,8 @@ func (p *planner) run() (again bool, diags hcl.Diagnostics) {
 	if diags = w.end(); again && !diags.HasErrors() {
 		return true, nil
 	}
-	if result.Round == 1 && w.ctx.Err() == nil {
+	// Validating would do the work that met a limit once more.
+	if result.Round == 1 && !w.stopped() && !slices.ContainsFunc(diags, funcs.Exceeded) {
 		diags = append(diags, p.validateRest(diags)...)
 	}
 	p.undoUnplannedMoves()

@@ -54,13 +54,13 @@ type walk struct {
 	planner *planner // when refreshing or planning
 	applier *applier // when applying
 	survey  *survey  // in a survey, which evaluates resources and providers its own way
-	// counting is set in a census, which gives resources only their keys.
-	counting bool
+	census  *census  // in a census, which plans nothing
 
 	cwd       string
 	functions lang.Scope
 	root      *moduleInstance
 	instances atomic.Int64
+	forecast  forecast
 	checks    checkResults
 
 	resultsMu sync.Mutex
