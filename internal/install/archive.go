@@ -4,7 +4,6 @@ import (
 	"archive/tar"
 	"archive/zip"
 	"compress/bzip2"
-	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/klauspost/compress/gzip"
 
 	"github.com/tenon-iac/tenon/internal/source"
 )
@@ -37,31 +38,11 @@ func archiveFormat(name string) string {
 	return ""
 }
 
-// tally holds the content of a package to the limits, entry by entry.
-type tally struct {
-	of      string
-	limit   int64
-	entries int
-	size    uint64
-}
-
-func (t *tally) add(size uint64) error {
-	t.entries++
-	t.size += min(size, uint64(t.limit)+1)
-	switch {
-	case t.entries > MaxEntries:
-		return fmt.Errorf("%s has more than the limit of %d entries", t.of, MaxEntries)
-	case t.size > uint64(t.limit):
-		return fmt.Errorf("%s unpacks to more than the limit of %s", t.of, source.Size(t.limit))
-	}
-	return nil
-}
-
 // unpack extracts an archive into a new directory. It judges the whole archive
 // before it writes, and writes through an os.Root, which no name or link can leave.
-func unpack(archive, format, dir string, limit int64) error {
+func unpack(archive, format, dir string, limit bound) error {
 	content := tally{of: "the archive", limit: limit}
-	err := walkArchive(archive, format, func(e entry) error {
+	err := walkArchive(archive, format, limit, func(e entry) error {
 		if !filepath.IsLocal(e.name) {
 			return fmt.Errorf("the archive's entry %q leads outside its folder", e.name)
 		}
@@ -78,7 +59,7 @@ func unpack(archive, format, dir string, limit int64) error {
 		return err
 	}
 	defer root.Close()
-	if err := walkArchive(archive, format, func(e entry) error { return extract(root, e) }); err != nil {
+	if err := walkArchive(archive, format, limit, func(e entry) error { return extract(root, e) }); err != nil {
 		return err
 	}
 	return checkLinks(root)
@@ -127,7 +108,7 @@ func checkLinks(root *os.Root) error {
 	})
 }
 
-func walkArchive(archive, format string, visit func(entry) error) error {
+func walkArchive(archive, format string, limit bound, visit func(entry) error) error {
 	f, err := os.Open(archive)
 	if err != nil {
 		return err
@@ -147,7 +128,8 @@ func walkArchive(archive, format string, visit func(entry) error) error {
 	default:
 		return fmt.Errorf("tenon does not support %q archives; use zip, tar, tar.gz or tar.bz2", format)
 	}
-	return walkTar(tar.NewReader(r), visit)
+	// Headers count too: the reader goes through any number of them for one entry.
+	return walkTar(tar.NewReader(&talliedReader{r, tally{of: "the archive", limit: limit}}), visit)
 }
 
 func walkTar(r *tar.Reader, visit func(entry) error) error {
@@ -155,6 +137,8 @@ func walkTar(r *tar.Reader, visit func(entry) error) error {
 		h, err := r.Next()
 		if errors.Is(err, io.EOF) {
 			return nil
+		} else if _, over := errors.AsType[overLimit](err); over {
+			return err
 		} else if err != nil {
 			return fmt.Errorf("the archive is damaged: %w", err)
 		}

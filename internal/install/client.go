@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"context"
@@ -22,13 +23,6 @@ import (
 const (
 	// MaxResponse limits an answer of a registry or a mirror.
 	MaxResponse = 32 << 20
-	// MaxProviderDownload limits a provider's package, and MaxProviderSize its content.
-	MaxProviderDownload = 512 << 20
-	MaxProviderSize     = 2 << 30
-	// MaxModuleSize limits a module's archive or repository, packed or unpacked.
-	MaxModuleSize = 256 << 20
-	// MaxEntries limits the files in an archive or a checkout.
-	MaxEntries = 100_000
 	// maxZipListing limits a zip file's list of entries, which is read into
 	// memory before they can be counted.
 	maxZipListing = 32 << 20
@@ -77,9 +71,11 @@ func redact(u *url.URL) string {
 type request struct {
 	url *url.URL
 	// tokenOf is the host whose credentials go with the request, or "".
-	tokenOf  string
-	limit    int64
-	progress func(done, total int64)
+	tokenOf string
+	limit   int64
+	// unannounced, unless zero, takes limit's place if the server gives no length.
+	unannounced int64
+	progress    func(done, total int64)
 }
 
 // reply is what is left of a response once its body has been copied.
@@ -139,12 +135,15 @@ func (in *Installer) getOnce(ctx context.Context, req request, w io.Writer) (rep
 	if err := statusError(resp, req); err != nil {
 		return reply{}, err
 	}
-	tooLarge := fmt.Errorf("the response is larger than the limit of %s", source.Size(req.limit))
-	if resp.ContentLength > req.limit {
+	tooLarge := overLimitf("the response is larger than the limit of %s", source.Size(req.limit))
+	if resp.ContentLength < 0 && req.unannounced > 0 {
+		req.limit, tooLarge = req.unannounced, overLimitf("the response is larger than the limit of %s for one without a Content-Length", source.Size(req.unannounced))
+	} else if resp.ContentLength > req.limit {
 		return reply{}, tooLarge
 	}
+	buffered := bufio.NewWriterSize(struct{ io.Writer }{w}, 1<<20) // a file's own ReadFrom would write each TLS record by itself
 	for done := int64(0); ; watchdog.Reset(stallTimeout) {
-		n, err := io.CopyN(w, resp.Body, 64<<10)
+		n, err := io.CopyN(buffered, resp.Body, 64<<10)
 		if done += n; done > req.limit {
 			return reply{}, tooLarge
 		}
@@ -152,7 +151,7 @@ func (in *Installer) getOnce(ctx context.Context, req request, w io.Writer) (rep
 			req.progress(done, resp.ContentLength)
 		}
 		if errors.Is(err, io.EOF) {
-			return reply{resp.Request.URL, resp.Header}, nil
+			return reply{resp.Request.URL, resp.Header}, buffered.Flush()
 		} else if err != nil {
 			return reply{}, transient{error: cmp.Or(context.Cause(ctx), err)}
 		}
@@ -235,13 +234,14 @@ func (in *Installer) getJSON(ctx context.Context, u *url.URL, tokenOf string, in
 	return r, nil
 }
 
-// download saves a URL as a new file at path.
-func (in *Installer) download(ctx context.Context, u *url.URL, limit int64, path string) error {
+// download saves a response as a new file at path.
+func (in *Installer) download(ctx context.Context, req request, path string) error {
 	f, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	_, err = in.get(ctx, request{url: u, limit: limit, progress: in.Progress}, func() (io.Writer, error) {
+	req.progress = in.Progress
+	_, err = in.get(ctx, req, func() (io.Writer, error) {
 		_, err := f.Seek(0, io.SeekStart)
 		return f, errors.Join(err, f.Truncate(0))
 	})

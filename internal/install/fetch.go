@@ -36,29 +36,40 @@ func (in *Installer) fetch(ctx context.Context, s config.ModuleSource, dir strin
 	}
 	format := cmp.Or(takeParameter(u, "archive"), archiveFormat(u.Path))
 	checked := slices.ContainsFunc(strings.Split(u.RawQuery, "&"), isParameter("checksum"))
-	checksum := takeParameter(u, "checksum")
-	archive := filePath(u)
-	switch {
-	case checked && (getter == "git" || format == ""):
+	if checked && (getter == "git" || format == "") {
 		return "", errors.New("only an archive can be held to a checksum; give the archive's own address, or for git a commit as the ref")
+	}
+	switch {
 	case getter == "git":
-		return "", in.clone(ctx, u, dir, MaxModuleSize)
+		format = getter
 	case u.Scheme == "file" && format == "":
-		return "", link(archive, dir)
+		return "", link(filePath(u), dir)
 	case format == "":
 		return in.followReferral(ctx, u, dir, referrals)
-	case u.Scheme != "file":
+	}
+	limit, err := in.Settings.moduleBound(format)
+	if err != nil {
+		return "", err
+	} else if getter == "git" {
+		return "", withLimitAdvice(in.clone(ctx, u, dir, limit))
+	}
+	return "", withLimitAdvice(in.fetchArchive(ctx, u, format, checked, dir, limit))
+}
+
+func (in *Installer) fetchArchive(ctx context.Context, u *url.URL, format string, checked bool, dir string, limit bound) error {
+	checksum, archive := takeParameter(u, "checksum"), filePath(u)
+	if u.Scheme != "file" {
 		archive = dir + ".archive"
-		if err := in.download(ctx, in.Settings.withLogin(u), MaxModuleSize, archive); err != nil {
-			return "", err
+		if err := in.download(ctx, request{url: in.Settings.withLogin(u), limit: limit.size}, archive); err != nil {
+			return err
 		}
 	}
 	if checked {
 		if err := verifyChecksum(archive, checksum); err != nil {
-			return "", err
+			return err
 		}
 	}
-	return "", unpack(archive, format, dir, MaxModuleSize)
+	return unpack(archive, format, dir, limit)
 }
 
 func filePath(u *url.URL) string {

@@ -11,14 +11,13 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
 
 // clone checks out a repository at the ref that its URL names. Nothing from the
 // URL can reach git, or the ssh that git runs, as an option or a command.
-func (in *Installer) clone(ctx context.Context, u *url.URL, dir string, limit int64) error {
+func (in *Installer) clone(ctx context.Context, u *url.URL, dir string, limit bound) error {
 	ref, depth, key := takeParameter(u, "ref"), takeParameter(u, "depth"), takeParameter(u, "sshkey")
 	switch {
 	case !slices.Contains([]string{"https", "http", "ssh", "git", "file"}, u.Scheme) || u.Opaque != "":
@@ -32,24 +31,10 @@ func (in *Installer) clone(ctx context.Context, u *url.URL, dir string, limit in
 			return err
 		}
 	}
-	// Below the threshold, git holds a whole file in memory to check it.
-	args := []string{"-c", "core.bigFileThreshold=32m", "clone", "--quiet", "--no-checkout", "--origin=origin"}
 	if depth != "" {
-		if n, err := strconv.Atoi(depth); err != nil || n < 1 {
-			return errors.New("the depth parameter must be a positive whole number")
-		}
-		if args = append(args, "--depth="+depth); ref != "" {
-			args, ref = append(args, "--branch="+ref), ""
-		}
+		return g.checkOutToDepth(ctx, ref, depth)
 	}
-	err := g.run(ctx, append(args, "--", u.String(), dir)...)
-	if err == nil {
-		err = g.checkout(ctx, cmp.Or(ref, "HEAD"))
-	}
-	if err == nil && exists(filepath.Join(dir, ".gitmodules")) {
-		err = g.run(ctx, "-C", dir, "submodule", "--quiet", "update", "--init", "--recursive")
-	}
-	return err
+	return g.checkOutAlone(ctx, cmp.Or(ref, "HEAD"))
 }
 
 // gitRunner makes one clone.
@@ -58,7 +43,7 @@ type gitRunner struct {
 	url *url.URL
 	dir string
 	// limit is for the bytes that are fetched, and again for those checked out.
-	limit int64
+	limit bound
 }
 
 // gitEnvironment drops what a git hook sets to name the user's own repository,
@@ -87,15 +72,23 @@ func (g *gitRunner) useKey(encoded, file string) error {
 func (g *gitRunner) checkout(ctx context.Context, ref string) error {
 	commit, err := g.resolve(ctx, ref)
 	if err == nil {
-		err = g.checkTree(ctx, commit)
-	}
-	if err == nil {
-		err = g.run(ctx, "-C", g.dir, "checkout", "--quiet", "--force", commit, "--")
+		err = g.checkoutCommit(ctx, commit)
 	}
 	if err != nil {
-		return fmt.Errorf("the ref %q cannot be checked out: %w", ref, err)
+		return cannotCheckOut(ref, err)
 	}
 	return nil
+}
+
+func cannotCheckOut(ref string, err error) error {
+	return fmt.Errorf("the ref %q cannot be checked out: %w", ref, err)
+}
+
+func (g *gitRunner) checkoutCommit(ctx context.Context, commit string) error {
+	if err := g.checkTree(ctx, commit); err != nil {
+		return err
+	}
+	return g.run(ctx, "-C", g.dir, "checkout", "--quiet", "--force", commit, "--")
 }
 
 // resolve finds the commit that "git checkout" would take a ref for.

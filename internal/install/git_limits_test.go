@@ -1,6 +1,7 @@
 package install
 
 import (
+	"archive/tar"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -49,7 +50,7 @@ const testLimit = 1 << 20
 func cloneOf(t *testing.T, in *Installer, address string) (string, error) {
 	dir := filepath.Join(t.TempDir(), "clone")
 	in.Settings.environ = append(in.Settings.environ, "GIT_ALLOW_PROTOCOL=file:https")
-	return dir, in.clone(t.Context(), must(url.Parse(address)), dir, testLimit)
+	return dir, in.clone(t.Context(), must(url.Parse(address)), dir, bound{testLimit, MaxEntries})
 }
 
 func TestATreeIsMeasuredBeforeItIsCheckedOut(t *testing.T) {
@@ -65,7 +66,7 @@ func TestATreeIsMeasuredBeforeItIsCheckedOut(t *testing.T) {
 	}
 	r.git("", "branch", "many", r.git("", "commit-tree", "-m", "many", strings.Fields(entry)[2]))
 	half := strings.Repeat("#", testLimit/2+1)
-	r.commit(map[string]string{"a": half, "b": half})
+	r.commit(map[string]string{"a": half, "b": half}) // one object
 	in := newServer(t).installer("")
 	for query, want := range map[string]string{"": "unpacks to more than the limit of 1 MiB", "?ref=many": "limit of 100000 entries"} {
 		dir, err := cloneOf(t, in, r.url()+query)
@@ -75,15 +76,25 @@ func TestATreeIsMeasuredBeforeItIsCheckedOut(t *testing.T) {
 	}
 }
 
-func TestALongHistoryNeedsADepth(t *testing.T) {
-	noise := make([]byte, 2*testLimit)
-	must(rand.NewChaCha8([32]byte{}).Read(noise))
-	r, in := newRepository(t, map[string]string{"main.tf": string(noise)}), newServer(t).installer("")
-	r.commit(map[string]string{"main.tf": ""})
-	_, err := cloneOf(t, in, r.url())
-	wantError(t, err, "download limit of 1 MiB")
-	if dir, err := cloneOf(t, in, r.url()+"?depth=1"); err != nil || !exists(filepath.Join(dir, "main.tf")) {
-		t.Errorf("got %v", err)
+func noise(n int) string {
+	data := make([]byte, n)
+	must(rand.NewChaCha8([32]byte{}).Read(data))
+	return string(data)
+}
+
+func TestTheModuleLimitCanBeSet(t *testing.T) {
+	r, s := newRepository(t, map[string]string{"main.tf": "", "large": strings.Repeat("#", 2<<20)}), newServer(t)
+	s.put("/large.tar.gz", tarOf(tar.Header{Name: "main.tf"}, tar.Header{Name: "large", Size: 2 << 20}))
+	for _, address := range []string{"git::" + r.url(), s.URL + "/large.tar.gz"} {
+		for setting, want := range map[string]string{"1": "limit of 1 MiB. If it is meant to be so large, set " + moduleLimitVariable, "3": "", "3M": "whole number"} {
+			in := s.installer("")
+			in.Settings.environ = append(in.Settings.environ, moduleLimitVariable+"="+setting)
+			if _, diags := modules(t, in, call("m", address, "")); want != "" {
+				wantError(t, diags, want)
+			} else if diags != nil {
+				t.Errorf("%s: %v", address, diags)
+			}
+		}
 	}
 }
 
@@ -114,5 +125,5 @@ func TestAFetchWithoutEndIsStopped(t *testing.T) {
 		<-r.Context().Done()
 	})
 	_, err := cloneOf(t, s.installer(""), s.URL+"/repo")
-	wantError(t, err, "download limit of 1 MiB")
+	wantError(t, err, "limit of 1 MiB")
 }

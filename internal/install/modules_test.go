@@ -210,7 +210,7 @@ func TestNothingUnpacksOutsideItsFolder(t *testing.T) {
 		"device.tgz":    tarOf(tar.Header{Name: "f", Typeflag: tar.TypeFifo}),
 	} {
 		writeFiles(outer, map[string]string{name: string(content), "secret": ""})
-		if err := unpack(filepath.Join(outer, name), archiveFormat(name), filepath.Join(outer, name+".d"), MaxModuleSize); err == nil || exists(filepath.Join(outer, "evil")) {
+		if err := unpack(filepath.Join(outer, name), archiveFormat(name), filepath.Join(outer, name+".d"), bound{MaxModuleSize, MaxEntries}); err == nil || exists(filepath.Join(outer, "evil")) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
@@ -234,12 +234,13 @@ func TestArchiveLimits(t *testing.T) {
 	dir := t.TempDir()
 	for name, c := range map[string][2]string{
 		"sum.tgz":     {string(tarOf(tar.Header{Name: "a", Size: 600}, tar.Header{Name: "b", Size: 600})), "limit of 1000 bytes"},
+		"headers.tgz": {string(tarOf(tar.Header{Name: "a", PAXRecords: map[string]string{"comment": strings.Repeat("x", 1000)}})), "limit of 1000 bytes"},
 		"lying.zip":   {lying.String(), "not a valid zip file"},
 		"listing.zip": {listing.String(), "list of entries is larger than the limit of 32 MiB"},
 		"many.zip":    {string(zipOf(many)), "limit of 100000 entries"},
 	} {
 		writeFiles(dir, map[string]string{name: c[0]})
-		wantError(t, unpack(filepath.Join(dir, name), archiveFormat(name), filepath.Join(dir, name+".d"), 1000), c[1])
+		wantError(t, unpack(filepath.Join(dir, name), archiveFormat(name), filepath.Join(dir, name+".d"), bound{1000, MaxEntries}), c[1])
 	}
 }
 

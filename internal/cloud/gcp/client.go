@@ -190,7 +190,10 @@ func (c *Client) send(ctx context.Context, req Request, target string, body []by
 	if resp.StatusCode >= http.StatusMultipleChoices {
 		return nil, refusalOf(req, resp)
 	}
-	answer, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxResponse))
+	answer, err := io.ReadAll(io.LimitReader(resp.Body, maxResponse+1))
+	if len(answer) > maxResponse {
+		err = fmt.Errorf("it is larger than the limit of %d MiB; check the endpoint and the proxy", maxResponse>>20)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the answer about %s: %w", req.Name, err)
 	}

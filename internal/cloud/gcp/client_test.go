@@ -131,8 +131,8 @@ func TestRedirects(t *testing.T) {
 
 func TestOversizedAnswer(t *testing.T) {
 	c := newClient(t, Config{}, func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, strings.Repeat(" ", maxResponse+1)) })
-	if _, ok := errors.AsType[*http.MaxBytesError](c.Do(t.Context(), topic, nil)); !ok {
-		t.Error("an oversized answer was read")
+	if err := c.Do(t.Context(), topic, nil); err == nil || !strings.Contains(err.Error(), "limit of 32 MiB") {
+		t.Errorf("got %v", err)
 	}
 }
 
