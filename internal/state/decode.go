@@ -42,8 +42,8 @@ func syntaxError(data []byte) error {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return fmt.Errorf("%w: it is empty", ErrDamaged)
 	}
-	if at := bytes.Index(data, []byte("\n<<<<<<< ")); at >= 0 {
-		return fmt.Errorf("%w: line %d has a merge conflict marker", ErrDamaged, lineAt(data, at+1))
+	if at := source.MergeMarker(data); at >= 0 {
+		return fmt.Errorf("%w: line %d has a merge conflict marker", ErrDamaged, lineAt(data, at))
 	}
 	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(data, new(json.RawMessage)))
 	if !ok || int(syntax.Offset) >= len(data) {

@@ -84,6 +84,7 @@ func TestRefusals(t *testing.T) {
 		"":                         "it is empty",
 		`{"version":4,"resou`:      "cut off",
 		"{\n<<<<<<< HEAD\n}":       "line 2 has a merge conflict",
+		"<<<<<<< HEAD\n{}\n":       "line 1 has a merge conflict",
 		`[]`:                       "not a state file",
 		`{"format_version":"1.0"}`: "not a state file",
 		`{"version":3}`:            "format version 3",

@@ -2,8 +2,6 @@ package state
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,19 +40,6 @@ type record struct {
 	Removed []objectRecord  `json:"removed,omitempty"`
 
 	offset int64 // of the line in its file
-}
-
-// snapshotID identifies a stored file. Lineage and serial alone would not: someone
-// else may store the very serial that a killed process had announced.
-type snapshotID struct {
-	Lineage string `json:"lineage"`
-	Serial  uint64 `json:"serial"`
-	Digest  string `json:"sha256"`
-}
-
-func identify(s *State, file []byte) snapshotID {
-	sum := sha256.Sum256(file)
-	return snapshotID{s.Lineage, s.Serial, hex.EncodeToString(sum[:])}
 }
 
 type objectRecord struct {

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"os"
@@ -134,7 +133,7 @@ func (s *Session) lacking(writes []Write) (lines []string) {
 			lines = append(lines, fmt.Sprintf("\n  - %s was deleted, and the state has one", address))
 		case want != nil && have == nil:
 			lines = append(lines, fmt.Sprintf("\n  - %s was written, and the state has none", address))
-		case want != nil && !bytes.Equal(want.Attributes, have.Attributes):
+		case want != nil && contentDigest(want.Attributes) != contentDigest(have.Attributes):
 			lines = append(lines, fmt.Sprintf("\n  - %s was written, and the state has other attributes", address))
 		}
 	}

@@ -31,7 +31,7 @@ func (j *journal) replayOnto(stored snapshotID) (*replay, error) {
 			continue
 		}
 		r.serial = max(r.serial, rec.Snapshot.Serial)
-		if *rec.Snapshot == stored {
+		if rec.Snapshot.names(stored) {
 			r.continues, covers = true, rec.Covers
 			if rec.Kind != recordCheckpoint {
 				first = i

@@ -162,7 +162,7 @@ func (s *Session) load(ctx context.Context) (err error) {
 	s.indented = bytes.Contains(file[:min(len(file), 8)], []byte("\n"))
 	base := cmp.Or(s.stored, New())
 	s.current, s.nextSerial = base.Clone(), base.Serial+1
-	s.storedID = sync.OnceValue(func() snapshotID { return identify(base, file) })
+	s.storedID = sync.OnceValue(func() snapshotID { return identify(s.store, base, file) })
 	s.setIntents(nil)
 	if s.existed = s.stored != nil; s.options.Copy {
 		s.stored = nil

@@ -117,7 +117,7 @@ func (s *Session) encode(snapshot *State) ([]byte, snapshotID, error) {
 	if err != nil {
 		return nil, snapshotID{}, fmt.Errorf("%w: %w", errUnencodable, err)
 	}
-	return file, identify(snapshot, file), nil
+	return file, identify(s.store, snapshot, file), nil
 }
 
 // write never tries again after a lost lock. A server may take the write once the

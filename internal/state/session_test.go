@@ -466,7 +466,7 @@ func FuzzJournal(f *testing.F) {
 	}
 	f.Add(bodies)
 	file := fixture("journal-v1-state.json")
-	id := identify(must(Decode(file)), file)
+	id := identify(&memory{}, must(Decode(file)), file)
 	f.Fuzz(func(t *testing.T, bodies []byte) {
 		var data []byte
 		for body := range bytes.SplitSeq(bodies, []byte("\n")) {
