@@ -163,10 +163,10 @@ func TestLongOperationsHaveTheirRecordedShapes(t *testing.T) {
 	c.put(identity, bodies[identity]).Want(409, "error.code", "ResourceGroupBeingDeleted")
 	finish()
 	c.get(group).Want(404)
-	c.get(deleting).Want(200)
 	if left := azure.ResourceIDs(c.World.Store); left != nil {
-		t.Errorf("%v are left", left)
+		t.Errorf("%v are left, although the group was not found", left)
 	}
+	c.get(deleting).Want(200)
 }
 
 func TestListsArePaged(t *testing.T) {

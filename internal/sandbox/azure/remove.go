@@ -61,7 +61,8 @@ func (r *request) mayRemove(body doc) error {
 }
 
 // finishDeletions runs before each request, so no timer is needed and a
-// deletion outlives the process that began it.
+// deletion outlives the process that began it. It commits, since the request
+// that finds a resource gone is often refused for that.
 func (r *request) finishDeletions() error {
 	for _, key := range r.Children(deletionsKey) {
 		var d deletion
@@ -75,7 +76,7 @@ func (r *request) finishDeletions() error {
 			}
 		}
 	}
-	return nil
+	return r.Commit()
 }
 
 // remove deletes a resource and all below it, children first.

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -40,25 +41,15 @@ func NewStore(entries ...Entry) *Store {
 
 // Update runs f alone. Its writes are kept, all together, only if it returns
 // nil; they are in the file before Update returns.
-func (s *Store) Update(f func(*Tx) error) (err error) {
+func (s *Store) Update(f func(*Tx) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	tx := &Tx{root: s.root}
-	kept := false
-	defer func() {
-		if !kept {
-			tx.rollBack()
-		}
-	}()
-	err = f(tx)
-	if tx.err != nil {
-		return tx.err
+	tx := &Tx{root: s.root, file: s.file}
+	defer tx.rollBack()
+	if err := f(tx); err != nil {
+		return cmp.Or(tx.err, err)
 	}
-	if err == nil && s.file != nil && len(tx.writes) > 0 {
-		err = s.file.append(tx.writes)
-	}
-	kept = err == nil
-	return err
+	return tx.Commit()
 }
 
 // Entries lists everything in the store, sorted by key part.
@@ -95,9 +86,21 @@ func (s *Store) Close() error {
 // encoded or decoded fails the whole update, so its methods return no errors.
 type Tx struct {
 	root   *node
+	file   *storeFile
 	writes []Entry
 	undo   []Entry
 	err    error
+}
+
+// Commit keeps the writes made so far, even if the update goes on to fail.
+func (tx *Tx) Commit() error {
+	if tx.err == nil && tx.file != nil && len(tx.writes) > 0 {
+		tx.err = tx.file.append(tx.writes)
+	}
+	if tx.err == nil {
+		tx.writes, tx.undo = nil, nil
+	}
+	return tx.err
 }
 
 // Has reports whether a document is stored under key.

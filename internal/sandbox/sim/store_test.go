@@ -64,6 +64,28 @@ func fixture(t *testing.T) string {
 	return string(data)
 }
 
+func TestCommittedWritesOutliveAFailedUpdate(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "store.jsonl")
+	s, refusal := open(t, path), errors.New("refused")
+	err := s.Update(func(tx *Tx) error {
+		tx.Put("a", 1)
+		must(t, tx.Commit())
+		tx.Put("a", 2)
+		tx.Put("b", 2)
+		return refusal
+	})
+	want := map[string]string{"a": "1"}
+	if got := contents(s); !errors.Is(err, refusal) || !maps.Equal(got, want) {
+		t.Errorf("got %v and %v", got, err)
+	}
+	must(t, s.Close())
+	s = open(t, path)
+	defer s.Close()
+	if got := contents(s); !maps.Equal(got, want) {
+		t.Errorf("the file holds %v", got)
+	}
+}
+
 func TestVersion1Opens(t *testing.T) {
 	s := open(t, storeWith(t, fixture(t)))
 	defer s.Close()
