@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -20,7 +21,7 @@ import (
 )
 
 var (
-	kills = flag.Int("kills", 5, "how many times each of the two kill tests kills tenon")
+	kills = flag.Int("kills", 5, "how many times each of the two kill tests kills tenon in mid-apply")
 	seed  = flag.Uint64("seed", 1, "chooses the moments of the kills")
 )
 
@@ -29,19 +30,25 @@ type trial struct {
 	*workdir.Dir
 	random *rand.Rand
 	flags  string
-	// lines is about how many lines of progress a whole run prints.
-	lines  int
-	number uint64
-	tally  *tally
+	// journal is the journal's path, and lines about how many a whole run adds to it.
+	journal string
+	lines   int
+	number  uint64
+	tally   *tally
 }
 
 type tally struct{ kills, recoveries, interrupted int }
 
 func trials(t *testing.T, run func(*trial)) {
 	var total tally
-	for n := uint64(0); total.kills < *kills && !t.Failed(); n++ {
+	// A kill that leaves nothing to recover is checked, but proves too little to count.
+	for n := uint64(0); total.recoveries < *kills && !t.Failed(); n++ {
+		if n > 20+20*uint64(total.recoveries) {
+			t.Fatalf("the kills miss the applies: %+v in %d trials", total, n)
+		}
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
-			run(&trial{Dir: workdir.New(t, ""), random: rand.New(rand.NewPCG(*seed, n)), number: n, tally: &total})
+			random := rand.New(rand.NewPCG(*seed, n))
+			run(&trial{Dir: workdir.New(t, ""), random: random, journal: "terraform.tfstate.journal", number: n, tally: &total})
 		})
 	}
 	t.Logf("%+v", total)
@@ -49,29 +56,36 @@ func trials(t *testing.T, run func(*trial)) {
 
 var progress = regexp.MustCompile(`(?m)^(\S+?)(?: \(deposed object \w+\))?: (Creating\.\.\.|Destroying\.\.\.|Creation complete|Destruction complete)(?:.*\[id=(.*)\])?`)
 
+func (tr *trial) readJournal() string { return strings.TrimRight(tr.Read(tr.journal), "\x00") }
+
 // kill kills a command at a random point of its progress, and checks that the
-// state then has all that the command had reported.
-func (tr *trial) kill(command string) *state.State {
+// state then has all that the command had reported. The journal tells the progress:
+// output comes in batches, and a fast machine is done before the first.
+func (tr *trial) kill(command string) (s *state.State, interrupted int) {
 	tr.T.Helper()
+	old := tr.readJournal()
 	p := tr.Start("tenon " + command + " -auto-approve " + tr.flags)
 	lines := tr.random.IntN(tr.lines)
-	p.Await("progress", func() bool { return p.Ended() || len(progress.FindAllStringIndex(p.Output(), lines)) == lines })
-	time.Sleep(time.Duration(tr.random.IntN(5000)) * time.Microsecond)
+	p.Await("progress", func() bool {
+		return p.Ended() || strings.Count(strings.TrimPrefix(tr.readJournal(), old), "\n") >= lines
+	})
+	time.Sleep(time.Duration(tr.random.IntN(1000)) * time.Microsecond)
 	if p.Kill() {
 		tr.tally.kills++
 	} else {
 		p.Expect(0)
 	}
 	s, warnings := tr.Pull(tr.flags)
-	if strings.Contains(warnings, "Recovered") {
+	interrupted = strings.Count(warnings, "\n  - ")
+	if strings.Contains(warnings, "Recovered") && tr.readJournal() != old {
 		tr.tally.recoveries++
+		tr.tally.interrupted += interrupted
 	}
-	tr.tally.interrupted += strings.Count(warnings, "\n  - ")
 	if strings.Contains(warnings, "damaged") || strings.Contains(warnings, "not replayed") {
 		tr.T.Fatal(warnings)
 	}
 	tr.checkReported(s, p.Output(), command == "destroy")
-	return s
+	return s, interrupted
 }
 
 func (tr *trial) checkReported(s *state.State, output string, destroying bool) {
@@ -125,7 +139,7 @@ func TestKillsWithSideEffects(t *testing.T) {
 	trials(t, func(tr *trial) {
 		for generation := range 2 {
 			tr.Write("main.tf", fmt.Sprintf(sideEffects, generation))
-			tr.lines = 48 * (generation + 1)
+			tr.lines = 96 + 60*generation
 			tr.killAndAccount()
 			tr.lines /= 3
 			killed := tr.killAndAccount()
@@ -151,7 +165,7 @@ func TestKillsWithSideEffects(t *testing.T) {
 func (tr *trial) killAndAccount() *state.State {
 	tr.T.Helper()
 	tr.Remove("effects")
-	s := tr.kill("apply")
+	s, _ := tr.kill("apply")
 	recorded, _ := state.Encode(s)
 	for id := range strings.FieldsSeq(tr.Read("effects")) {
 		if !strings.Contains(string(recorded), `"id":"`+id) {
@@ -204,14 +218,17 @@ func TestKillsWithCloudObjects(t *testing.T) {
 	const objects = 21
 	trials(t, func(tr *trial) {
 		tr.Write("main.tf", cloudObjects)
-		tr.flags, tr.lines = "-sandbox", 2*objects
+		tr.flags, tr.journal, tr.lines = "-sandbox", filepath.Join(sandbox.Dir("."), tr.journal), 3*objects
 		// The cloud either outlives tenon, as a real one does, or dies with it.
 		var served *sandbox.Sandbox
 		if tr.number%2 == 0 {
 			served = sandboxtest.Serve(tr.T, tr.Path)
 		}
-		tr.kill("apply")
-		tr.lines = objects / 2
+		s, interrupted := tr.kill("apply")
+		if got := tr.inCloud(served); len(got) > len(s.Objects)+interrupted {
+			tr.T.Fatalf("the cloud has %v, but the state has %v and names %d operations", got, s.Addresses(), interrupted)
+		}
+		tr.lines = objects
 		tr.kill("apply")
 		tr.converge(objects)
 		if got := tr.inCloud(served); len(got) != objects {
