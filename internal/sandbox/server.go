@@ -68,6 +68,7 @@ type proxy struct {
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case r.Method == http.MethodConnect:
+		p.world.Travel(r.Context(), 2) // the handshakes of TCP and TLS
 		p.tunnel(w, r.Host)
 	case r.Host == p.address:
 		p.control.ServeHTTP(w, r)

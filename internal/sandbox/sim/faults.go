@@ -28,10 +28,14 @@ type Faults struct {
 	Lag time.Duration
 	// Page, if positive, is the most items that one page of a list holds.
 	Page int
+	// Latency is the time of a round trip to the cloud.
+	Latency time.Duration
+	// Bucket, if positive, is how many reads ARM allows in a burst. It then allows a tenth of that each second.
+	Bucket int
 }
 
 // ParseFaults reads a list such as "throttle,lag=5s,seed=7". A bare name takes
-// a default, and "all" stands for every fault.
+// a default, and "all" stands for every fault but latency and bucket.
 func ParseFaults(spec string) (Faults, error) {
 	f := Faults{RetryAfter: time.Second}
 	defaults := map[string]string{"throttle": "0.1", "errors": "0.05", "slow": "1s", "lag": "2s", "page": "2"}
@@ -46,6 +50,10 @@ func ParseFaults(spec string) (Faults, error) {
 			}
 		case given:
 			err = f.set(name, value)
+		case name == "latency":
+			f.Latency = 100 * time.Millisecond
+		case name == "bucket":
+			f.Bucket = 250
 		default:
 			err = f.set(name, defaults[name])
 		}
@@ -69,15 +77,17 @@ func (f *Faults) set(name, value string) (err error) {
 	case "retry-after":
 		f.RetryAfter, err = parseWait(value)
 	case "page":
-		if f.Page, err = strconv.Atoi(value); err != nil || f.Page < 1 {
-			err = errors.New("give a positive whole number, such as 2")
-		}
+		f.Page, err = parseCount(value)
+	case "latency":
+		f.Latency, err = parseWait(value)
+	case "bucket":
+		f.Bucket, err = parseCount(value)
 	case "seed":
 		if f.Seed, err = strconv.ParseUint(value, 10, 64); err != nil {
 			err = errors.New("give a whole number, such as 7")
 		}
 	default:
-		err = errors.New("the choices are all, throttle, errors, slow, lag, page, retry-after and seed")
+		err = errors.New("the choices are all, throttle, errors, slow, lag, page, latency, bucket, retry-after and seed")
 	}
 	return err
 }
@@ -87,6 +97,13 @@ func parseShare(s string) (float64, error) {
 		return share, nil
 	}
 	return 0, errors.New("give a share from 0 to 1, such as 0.1")
+}
+
+func parseCount(s string) (int, error) {
+	if n, err := strconv.Atoi(s); err == nil && n > 0 {
+		return n, nil
+	}
+	return 0, errors.New("give a positive whole number, such as 2")
 }
 
 func parseWait(s string) (time.Duration, error) {

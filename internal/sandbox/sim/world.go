@@ -2,6 +2,7 @@ package sim
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 const (
@@ -32,6 +34,7 @@ type World struct {
 	mu       sync.Mutex
 	faults   Faults
 	attempts map[string]*attempts
+	buckets  buckets
 	log      []Request
 	logBytes int
 	usage    recorder
@@ -57,7 +60,21 @@ func (r Request) String() string {
 func (w *World) SetFaults(f Faults) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.faults, w.attempts = f, map[string]*attempts{}
+	w.faults, w.attempts, w.buckets = f, map[string]*attempts{}, buckets{}
+}
+
+// Travel waits for some round trips of the latency fault, or until the client has gone.
+func (w *World) Travel(ctx context.Context, trips int) {
+	w.mu.Lock()
+	latency := w.faults.Latency
+	w.mu.Unlock()
+	if latency == 0 {
+		return
+	}
+	select {
+	case <-time.After(time.Duration(trips) * latency):
+	case <-ctx.Done():
+	}
 }
 
 // Requests lists the requests answered so far, oldest first.
@@ -108,6 +125,7 @@ func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	}
 	reply.Status = cmp.Or(reply.Status, http.StatusOK)
 	w.record(c, reply.Status, injected)
+	w.Travel(r.Context(), 1)
 	reply.send(out)
 }
 
@@ -136,7 +154,13 @@ func (w *World) disturb(c *Call) *Error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	c.Faults = w.faults
-	if c.Token == nil || w.faults.Throttle+w.faults.Errors == 0 {
+	if c.Token == nil {
+		return nil
+	}
+	if refusal := w.buckets.take(c); refusal != nil {
+		return refusal
+	}
+	if w.faults.Throttle+w.faults.Errors == 0 {
 		return nil
 	}
 	request := c.Method + " " + c.Host + c.Path

@@ -89,7 +89,7 @@ func TestParseFaults(t *testing.T) {
 	if err != nil || got != want {
 		t.Errorf("got %+v and %v", got, err)
 	}
-	for _, bad := range []string{"throtle", "throttle=2", "errors=NaN", "slow=5", "lag=-1s", "page=0", "seed", "=1", "all=1"} {
+	for _, bad := range []string{"throtle", "throttle=2", "errors=NaN", "slow=5", "lag=-1s", "page=0", "bucket=0", "latency=5", "seed", "=1", "all=1"} {
 		if _, err := ParseFaults(bad); err == nil || !strings.Contains(err.Error(), bad) {
 			t.Errorf("%s gave %v", bad, err)
 		}
