@@ -1,0 +1,137 @@
+package main
+
+import (
+	"net/http"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tenon-iac/tenon/bench/internal/recording"
+	"github.com/tenon-iac/tenon/internal/jsondoc"
+	"github.com/tenon-iac/tenon/internal/sandbox/google"
+)
+
+const project = "replay-project"
+
+var (
+	placeholder = regexp.MustCompile(`(\$\{|%24%7B)([A-Za-z0-9_.]+)(\}|%7D)`)
+	readByPost  = regexp.MustCompile(`[:/](get|list|test|query|search)[A-Za-z]*$`)
+	revision    = regexp.MustCompile(`"(etag|fingerprint|labelFingerprint)": "[^"]*"`)
+	apiVersion  = regexp.MustCompile(`^(v\d\w*|alpha|beta)$`)
+)
+
+type googleDialect struct {
+	exchanges []recording.Exchange
+	bearer    string
+	// values holds what stands for each placeholder, and names the sandbox's choice
+	// for each name that Google chose.
+	values, names map[string]string
+	// revisions holds the latest etag and fingerprints that the sandbox gave, which
+	// a read-modify-write sends back.
+	revisions map[string]string
+}
+
+func newGoogle(exchanges []recording.Exchange) *googleDialect {
+	return &googleDialect{
+		exchanges: exchanges, bearer: google.SignIn("", "")["GOOGLE_OAUTH_ACCESS_TOKEN"],
+		names: map[string]string{}, revisions: map[string]string{},
+		values: map[string]string{
+			"projectId": project, "projectNumber": google.ProjectNumber(project), "uniqueId": "u7k2p",
+			"organizationID": "123450001", "folderID": "123450002", "billingAccountID": "000000-000000-000000",
+		},
+	}
+}
+
+func withoutQuery(url string) string {
+	address, _, _ := strings.Cut(url, "?")
+	return address
+}
+
+func isPoll(e recording.Exchange) bool { return strings.Contains(withoutQuery(e.URL), "/operations/") }
+
+// outcome is the last word on an exchange: the answer to the last poll after it, or its own.
+func (d *googleDialect) outcome(i int) any {
+	for i+1 < len(d.exchanges) && isPoll(d.exchanges[i+1]) {
+		i++
+	}
+	return decode(d.exchanges[i].Answer)
+}
+
+func (d *googleDialect) token() string { return d.bearer }
+
+func (d *googleDialect) purposeOf(i int) purpose {
+	e := d.exchanges[i]
+	switch {
+	case !e.OK() || isPoll(e) || !strings.Contains(e.URL, ".googleapis.com"):
+		return skipped
+	case e.Method == http.MethodGet || e.Method == http.MethodPost && readByPost.MatchString(withoutQuery(e.URL)):
+		return read
+	case jsondoc.At(d.outcome(i), "error") != nil:
+		return skipped
+	}
+	return write
+}
+
+// translate makes up a name for a placeholder that no answer has given a value.
+func (d *googleDialect) translate(text string) string {
+	text = placeholder.ReplaceAllStringFunc(text, func(written string) string {
+		name := placeholder.FindStringSubmatch(written)[2]
+		switch {
+		case d.values[name] != "":
+			return d.values[name]
+		case strings.Contains(name, "IPV4") || strings.HasSuffix(name, "ipAddress"):
+			return "10.0.0." + strconv.Itoa(len(name))
+		}
+		return strings.ToLower(name)
+	})
+	for theirs, ours := range d.names {
+		text = strings.ReplaceAll(text, theirs, ours)
+	}
+	return revision.ReplaceAllStringFunc(text, func(written string) string {
+		field := revision.FindStringSubmatch(written)[1]
+		return strconv.Quote(field) + ": " + strconv.Quote(d.revisions[field])
+	})
+}
+
+func (d *googleDialect) learn(i int, answer any) {
+	for field := range jsondoc.Object(answer) {
+		d.revisions[field] = jsondoc.Text(answer, field)
+	}
+	e := d.exchanges[i]
+	theirs, ours := createdName(d.outcome(i)), createdName(answer)
+	if e.Method != http.MethodPost || theirs == "" || ours == "" {
+		return
+	}
+	chosen := path.Base(theirs)
+	if strings.Contains(e.URL+e.Body, chosen) {
+		return
+	}
+	if match := placeholder.FindStringSubmatch(chosen); match != nil && match[0] == chosen {
+		d.values[match[2]] = path.Base(ours)
+		return
+	}
+	collection := path.Base(path.Dir(theirs)) + "/"
+	d.names[d.translate(collection+chosen)] = collection + path.Base(ours)
+}
+
+// createdName is the name of the object in an answer, or in a finished operation.
+func createdName(answer any) string {
+	for _, name := range []string{jsondoc.Text(answer, "response", "name"), jsondoc.Text(answer, "name")} {
+		if strings.Contains(name, "/") && !strings.Contains(name, "operations/") {
+			return name
+		}
+	}
+	return ""
+}
+
+// typeOf is the service and the last collection of the path.
+func (*googleDialect) typeOf(e recording.Exchange) string {
+	parts := strings.Split(strings.Replace(strings.TrimPrefix(withoutQuery(e.URL), "https://"), "/global/", "/", 1), "/")
+	service, _, _ := strings.Cut(parts[0], ".")
+	for len(parts) > 1 && !apiVersion.MatchString(parts[0]) {
+		parts = parts[1:]
+	}
+	collection, _, _ := strings.Cut(parts[max(len(parts)/2*2-1, 0)], ":")
+	return service + "/" + collection
+}
