@@ -32,7 +32,11 @@ func (p *Project) startSandboxIn(ctx context.Context, dir string) (*sandbox.Sand
 	if err != nil {
 		return nil, diag.FromError("Invalid "+sandbox.FaultsVariable, err)
 	}
-	started, err := sandbox.Start(ctx, sandbox.Options{Dir: dir, Faults: faults})
+	options := sandbox.Options{Dir: dir, Faults: faults}
+	if file := p.env.Get(sandbox.LogVariable); file != "" {
+		options.LogFile = p.env.Path(file)
+	}
+	started, err := sandbox.Start(ctx, options)
 	if err != nil {
 		return nil, diag.FromError("Cannot start the sandbox", err)
 	}

@@ -24,6 +24,9 @@ import (
 // FaultsVariable holds the faults to switch on, for sim.ParseFaults.
 const FaultsVariable = "TENON_SANDBOX_FAULTS"
 
+// LogVariable names the file for Options.LogFile.
+const LogVariable = "TENON_SANDBOX_LOG"
+
 // The files of a sandbox's directory.
 const (
 	storeName  = "store.jsonl"
@@ -50,6 +53,8 @@ type Options struct {
 	// another has no say in them.
 	Faults  sim.Faults
 	Observe func(sim.Request)
+	// LogFile, if set, takes the place of Observe. It gains a line for each request.
+	LogFile string
 }
 
 // Sandbox is a running simulation, this process's own or one that it joined.

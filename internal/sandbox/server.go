@@ -22,6 +22,11 @@ import (
 func (s *Sandbox) serve(o Options, store *sim.Store) error {
 	s.World = &sim.World{Store: store, Clouds: clouds(), Observe: o.Observe}
 	s.World.SetFaults(o.Faults)
+	if o.LogFile != "" {
+		if err := s.logTo(o.LogFile); err != nil {
+			return err
+		}
+	}
 	ca, err := newAuthority()
 	if err != nil {
 		return err
@@ -40,6 +45,21 @@ func (s *Sandbox) serve(o Options, store *sim.Store) error {
 	tunnels := &tunnelListener{addr: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})}
 	s.run(tunnels, s.World)
 	s.run(listener, &proxy{world: s.World, ca: ca, tunnels: tunnels, control: s.controlHandler(), address: s.Address()})
+	return nil
+}
+
+// logTo leaves out each request's query and body, which may hold secrets.
+func (s *Sandbox) logTo(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	s.cleanup = append(s.cleanup, file.Close)
+	lines := log.New(file, "", log.Ltime|log.Lmicroseconds)
+	s.World.Observe = func(r sim.Request) {
+		quoted := strconv.Quote(r.String()) // A path may hold a line break.
+		lines.Print(quoted[1 : len(quoted)-1])
+	}
 	return nil
 }
 
