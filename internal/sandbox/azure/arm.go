@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"path"
@@ -28,11 +29,13 @@ func serveARM(r *request) (sim.Reply, error) {
 	if err := r.authorize(id); err != nil {
 		return sim.Reply{}, err
 	}
-	k := r.kinds[id.kind]
+	k := r.kinds.named(id.kind)
 	switch {
 	case id.name == "" && r.Method == http.MethodPost:
 		return r.act(id)
 	case k == nil:
+	case id.name == "" && r.Method == http.MethodGet && r.viewOf(id) != nil:
+		return r.serveOn(parseID(id.parent), r.viewOf(id))
 	case id.name == "" && r.Method == http.MethodGet:
 		return r.list(id, k)
 	case id.name == "":
@@ -75,7 +78,7 @@ func (r *request) parentOf(id resourceID) (*record, error) {
 		return nil, nil
 	}
 	parent := parseID(id.parent)
-	k := r.kinds[parent.kind]
+	k := r.kinds.named(parent.kind)
 	if k == nil {
 		return nil, r.Unimplemented()
 	}
@@ -83,6 +86,8 @@ func (r *request) parentOf(id resourceID) (*record, error) {
 	switch {
 	case err != nil || rec != nil:
 		return rec, err
+	case k.unlisted || path.Base(parent.kind) == "locations":
+		return r.parentOf(parent) // It is only a step in a path.
 	case parent.is(azure.ResourceGroup) || parseID(id.path).is(azure.RoleAssignment):
 		return nil, missing(parent, k)
 	}
@@ -100,7 +105,11 @@ func (r *request) lookUp(id resourceID, k *kind) (*record, error) {
 		return nil, err
 	}
 	body := parseDoc(k.defaults)
-	body.merge(doc{"id": canonicalID(parent.Body.id(), k, k.only), "name": k.only, "type": k.name})
+	var holder doc
+	if parent != nil {
+		holder = parent.Body
+	}
+	body.merge(doc{"id": spell(id, holder, k, k.only), "name": k.only, "type": k.name})
 	return &record{Body: body}, nil
 }
 
@@ -152,7 +161,7 @@ func (r *request) list(id resourceID, k *kind) (sim.Reply, error) {
 		return r.listDefinitions(id)
 	case k.name == azure.RoleAssignment:
 		return r.listAssignments(id)
-	case isScopeRoot(id.parent) && k.name != azure.ResourceGroup:
+	case isScopeRoot(id.parent) && k.name != azure.ResourceGroup && (k.tracked || !k.anyScope):
 		return r.page(r.keysBelow(id.parent, func(below resourceID) bool { return below.kind == id.kind }))
 	}
 	return r.page(r.Children(keyOf(id.path)))
@@ -181,40 +190,57 @@ func (r *request) pageOf(keys []string, item func(key string) doc) (sim.Reply, e
 // act serves a POST on a resource.
 func (r *request) act(id resourceID) (sim.Reply, error) {
 	name := path.Base(id.kind)
-	if name == "checknameavailability" {
-		return r.checkName()
-	}
 	target := parseID(id.parent)
-	k := r.kinds[target.kind]
-	if k == nil || k.actions[name] == nil {
+	k := r.kinds.named(target.kind)
+	switch {
+	case k != nil && k.actions[name] != nil:
+		return r.serveOn(target, k.actions[name])
+	case strings.HasPrefix(name, "check") && (strings.Contains(name, "name") || strings.Contains(name, "availab")):
+		return r.checkName(id)
+	case k == nil || path.Base(target.kind) == "locations":
 		return sim.Reply{}, r.Unimplemented()
 	}
-	rec, err := r.mustLookUp(target, k)
+	return r.serveOn(target, func(r *request, resource doc) (sim.Reply, error) { return r.actFromShape(k, name, resource) })
+}
+
+// viewOf finds the handler of a GET below a resource that is no collection.
+func (r *request) viewOf(id resourceID) func(*request, doc) (sim.Reply, error) {
+	if k := r.kindOf(id.parent); k != nil {
+		return k.views[path.Base(id.kind)]
+	}
+	return nil
+}
+
+// serveOn gives a handler the stored body of the resource that it acts on.
+func (r *request) serveOn(target resourceID, serve func(*request, doc) (sim.Reply, error)) (sim.Reply, error) {
+	rec, err := r.mustLookUp(target, r.kinds.named(target.kind))
 	if err != nil {
 		return sim.Reply{}, err
 	}
-	return k.actions[name](r, rec.Body)
+	return serve(r, rec.Body)
 }
 
-func (r *request) checkName() (sim.Reply, error) {
+// checkName says whether a name is free. For a type with a host name that is so
+// if the host is, and for others if no resource of the type has the name.
+func (r *request) checkName(id resourceID) (sim.Reply, error) {
 	var asked doc
 	if err := r.Decode(&asked); err != nil {
 		return sim.Reply{}, err
 	}
-	names := slices.Sorted(maps.Keys(r.kinds))
-	i := slices.IndexFunc(names, func(name string) bool {
-		// Search leaves out the namespace.
-		return r.kinds[name].host != nil && (asked.is("type", name) || asked.is("type", path.Base(name)))
-	})
-	if i < 0 {
-		return sim.Reply{}, r.Unimplemented()
+	namespace, _, _ := strings.Cut(id.kind, "/")
+	// Some services leave out the namespace.
+	k := cmp.Or(r.kinds.named(asked.str("type")), r.kinds.named(namespace+"/"+asked.str("type")), &kind{})
+	if err := k.checkName(asked.name()); err != nil && k.name != "" {
+		return sim.OK(doc{"nameAvailable": false, "available": false, "reason": "Invalid", "message": err.Message})
 	}
-	k := r.kinds[names[i]]
-	if err := k.checkName(asked.name()); err != nil {
-		return sim.OK(doc{"nameAvailable": false, "reason": "Invalid", "message": err.Message})
+	var taken bool
+	if k.host != nil {
+		taken = r.byHost(k.host(asked)) != nil
+	} else if !k.nested() {
+		taken = slices.ContainsFunc(r.all(k.name), func(other doc) bool { return other.is("name", asked.name()) })
 	}
-	if r.byHost(k.host(asked)) != nil {
-		return sim.OK(doc{"nameAvailable": false, "reason": "AlreadyExists", "message": "The name " + asked.name() + " is already in use."})
+	if taken {
+		return sim.OK(doc{"nameAvailable": false, "available": false, "reason": "AlreadyExists", "message": "The name " + asked.name() + " is already in use."})
 	}
-	return sim.OK(doc{"nameAvailable": true})
+	return sim.OK(doc{"nameAvailable": true, "available": true})
 }

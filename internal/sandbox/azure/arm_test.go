@@ -35,7 +35,7 @@ func TestRefusalsHaveARMsCodesAndChangeNothing(t *testing.T) {
 	}{
 		{"GET", "/subscriptions/00000000-0000-0000-0000-000000000000", "", 404, "SubscriptionNotFound"},
 		{"GET", "https://management.azure.com" + group, "", 400, "MissingApiVersionParameter"},
-		{"GET", group + "/providers/Microsoft.Compute/disks/d", "", 400, "BadRequest"},
+		{"GET", group + "/providers/Microsoft.Compute/discs/d", "", 400, "BadRequest"},
 		{"GET", account + "x", "", 404, "ResourceNotFound"},
 		{"PUT", strings.Replace(identity, "Rg", "none", 1), bodies[identity], 404, "ResourceGroupNotFound"},
 		{"PUT", network + "x/subnets/s", bodies[subnet], 404, "ParentResourceNotFound"},

@@ -62,8 +62,8 @@ func (r *request) typeOf(id resourceID) string {
 	switch {
 	case id.is(azure.ResourceGroup):
 		return subscriptionType + "/resourceGroups"
-	case r.kinds[id.kind] != nil:
-		return r.kinds[id.kind].name
+	case r.kinds.named(id.kind) != nil && !r.kinds.named(id.kind).unlisted:
+		return r.kinds.named(id.kind).name
 	case first == "subscriptions" && nested:
 		return subscriptionType + "/" + rest
 	case first == "subscriptions":

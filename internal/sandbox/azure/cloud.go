@@ -1,8 +1,9 @@
 // Package azure simulates Azure: sign-in, Resource Manager (ARM), and as much
 // of the data planes as providers and the probe call.
 //
-// One generic handler serves every resource type from the table in kind.go; a
-// type's own file holds only its defaults and its rules.
+// One generic handler serves every resource type from its kind, which is the
+// catalogue's shape of the type under any written row. A row holds only the
+// type's own defaults and rules.
 package azure
 
 import (
@@ -34,15 +35,15 @@ const (
 )
 
 // Cloud is the simulated Azure.
-type Cloud struct{ kinds map[string]*kind }
+type Cloud struct{ kinds *kindSet }
 
 // New makes the cloud. All that it remembers is in the calls' store.
-func New() *Cloud { return &Cloud{kinds: kindTable()} }
+func New() *Cloud { return &Cloud{kinds: newKindSet()} }
 
 // request is a call with the table of types at hand.
 type request struct {
 	*sim.Call
-	kinds map[string]*kind
+	kinds *kindSet
 }
 
 type handler func(*request) (sim.Reply, error)

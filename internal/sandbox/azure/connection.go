@@ -39,7 +39,7 @@ func (r *request) connect(endpoint doc) {
 	if r.load(id.path) != nil {
 		return
 	}
-	k := r.kinds[id.kind]
+	k := r.kinds.named(id.kind)
 	r.save(&record{Created: r.Now, Body: doc{
 		"id": canonicalID(r.load(id.parent).Body.id(), k, id.name), "name": id.name, "type": k.name,
 		"properties": doc{

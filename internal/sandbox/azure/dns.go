@@ -14,7 +14,7 @@ var recordTypes = []string{"A", "AAAA", "CNAME", "MX", "PTR", "SOA", "SRV", "TXT
 
 func dnsKinds() []*kind {
 	kinds := []*kind{{
-		name: azure.PrivateZone, tracked: true, writes: withBoth, slowDelete: true, etag: true,
+		name: azure.PrivateZone, tracked: true, global: true, writes: withBoth, slowDelete: true, etag: true,
 		namePattern: `[-\w]{1,63}(\.[-\w]{1,63})+`, badName: "BadRequest",
 		defaults: `{"properties": {"maxNumberOfRecordSets": 25000, "maxNumberOfVirtualNetworkLinks": 1000,
 			"maxNumberOfVirtualNetworkLinksWithRegistration": 100}}`,
@@ -26,7 +26,7 @@ func dnsKinds() []*kind {
 			return nil
 		},
 	}, {
-		name: azure.ZoneLink, tracked: true, writes: withBoth, slowDelete: true, etag: true,
+		name: azure.ZoneLink, tracked: true, global: true, writes: withBoth, slowDelete: true, etag: true,
 		namePattern: networkName,
 		required:    []string{linkNetwork, "properties.registrationEnabled"},
 		fixed:       []string{linkNetwork},

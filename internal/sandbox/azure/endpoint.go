@@ -126,7 +126,7 @@ func admitEndpoint(r *request, w *write) error {
 	}
 	if w.old == nil {
 		name := cmp.Or(w.body.str("properties.customNetworkInterfaceName"), w.body.name()+".nic."+r.NewUUID())
-		nic := canonicalID(w.parent.id(), r.kinds[strings.ToLower(azure.NetworkInterface)], name)
+		nic := canonicalID(w.parent.id(), r.kinds.named(azure.NetworkInterface), name)
 		if strings.Contains(name, "/") || r.load(nic) != nil {
 			return badRequest("CustomNetworkInterfaceNameInUse", "A network interface named '%s' exists already or cannot be made.", name)
 		}

@@ -73,3 +73,25 @@ func canonicalID(parent string, k *kind, name string) string {
 	}
 	return parent + "/providers/" + k.name + "/" + name
 }
+
+// topLevel is the ID of the outermost resource of the provider of id.
+func topLevel(id string) string {
+	parsed := parseID(id)
+	for strings.Count(parsed.kind, "/") > 1 && parsed.parent != "" {
+		parsed = parseID(parsed.parent)
+	}
+	return parsed.path
+}
+
+// spell gives the ID of a new resource. holder is its nearest stored ancestor, if any.
+func spell(id resourceID, holder doc, k *kind, name string) string {
+	parent := id.parent
+	if len(holder.id()) <= len(parent) && strings.EqualFold(parent[:len(holder.id())], holder.id()) {
+		parent = holder.id() + parent[len(holder.id()):]
+	}
+	if k.anyScope {
+		// The catalogue's spelling is not always the service's, so the client's stands.
+		return parent + path.Dir(id.path[len(id.parent):]) + "/" + name
+	}
+	return canonicalID(parent, k, name)
+}

@@ -72,7 +72,10 @@ func admitIdentity(r *request, w *write) error {
 	}
 	types := strings.Split(strings.ReplaceAll(given.str("type"), " ", ""), ",")
 	for _, t := range types {
-		if !containsFold(w.kind.identities, t) {
+		if w.kind.identities == nil && !containsFold(bothIdentities, t) {
+			return nil // Some services mean something else by an identity.
+		}
+		if w.kind.identities != nil && !containsFold(w.kind.identities, t) {
 			return badRequest("CannotSetResourceIdentity", "Resource type '%s' does not support the identity type '%s'.", w.kind.name, given.str("type"))
 		}
 	}

@@ -7,17 +7,23 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tenon-iac/tenon/internal/catalog/armtypes"
 	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
-// kind describes one resource type. Only its name is required.
+// kind describes one resource type. Only its name is required: the rest adds to
+// what the catalogue's shape says, as inherit describes.
 type kind struct {
 	name string // as ARM spells it
 	// tracked types have a location and tags, and are listed in their group.
 	tracked bool
-	// extension types may be put on any scope.
+	// anyLocation lets a tracked type be global or in a region, and global makes it global.
+	anyLocation, global bool
+	// extension types may be put on any scope, and are answered as role assignments are.
 	extension bool
+	// anyScope types may be put on any scope.
+	anyScope bool
 	// namePattern is what names must match, and badName the code if not.
 	namePattern, badName string
 	// host gives the host name that makes a name global, and hostTaken the
@@ -26,7 +32,7 @@ type kind struct {
 	hostTaken string
 	// only is the one name of a setting that exists as long as its parent does.
 	only string
-	// identities lists the types of managed identity that it can have.
+	// identities lists the types of managed identity that it can have, if not all.
 	identities []string
 
 	// defaults is JSON that fills in what a write leaves out.
@@ -34,6 +40,17 @@ type kind struct {
 	// These list paths: what a write must hold; what cannot change; what only
 	// the service sets; what is never read back; what a PATCH replaces whole.
 	required, fixed, computed, secret, atomic []string
+	// These list paths too: what the shape requires and the service does not;
+	// read-only properties that stay unset; IDs that need not exist; IDs that do
+	// not keep their targets from being deleted. In the last two, lists add nothing.
+	optional, absent, unchecked, weak []string
+	// inline lists the collections of children that are also properties, which a
+	// write of the parent replaces. Those in lists are only shown there.
+	inline, lists []string
+	// inUse is the code that refuses a deletion while another resource refers to this.
+	inUse string
+	// unshaped types take nothing from the catalogue, whose shape is of another API.
+	unshaped bool
 	// choices lists the allowed values of properties.
 	choices map[string][]string
 
@@ -57,9 +74,14 @@ type kind struct {
 	guard, removed func(*request, doc) error
 	// actions are the POSTs on a resource, by their names in lower case.
 	actions map[string]func(*request, doc) (sim.Reply, error)
+	// views are the GETs below a resource that are no collection, likewise.
+	views map[string]func(*request, doc) (sim.Reply, error)
 	// members lists what a private endpoint to one of its groups must reach.
 	members func(r *request, target doc, group azure.Link) ([]member, error)
 
+	shape armtypes.Type
+	// unlisted types are in neither the catalogue nor a row.
+	unlisted bool
 	// names is namePattern, compiled when first needed.
 	names   *regexp.Regexp
 	compile sync.Once
@@ -110,13 +132,4 @@ func kindTable() map[string]*kind {
 	return table
 }
 
-// Types lists the ARM types that the sandbox serves, in no order.
-func Types() []string {
-	var names []string
-	for _, k := range kindTable() {
-		names = append(names, k.name)
-	}
-	return names
-}
-
-func (r *request) kindOf(id string) *kind { return r.kinds[parseID(id).kind] }
+func (r *request) kindOf(id string) *kind { return r.kinds.named(parseID(id).kind) }

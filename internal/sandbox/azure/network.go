@@ -17,9 +17,8 @@ func networkKinds() []*kind {
 		namePattern: networkName,
 		required:    []string{"properties.addressSpace.addressPrefixes"},
 		computed:    []string{"properties.resourceGuid"},
-		defaults: `{"properties": {"enableDdosProtection": false, "privateEndpointVNetPolicies": "Disabled",
-			"subnets": [], "virtualNetworkPeerings": []}}`,
-		admit: admitNetwork, settle: settleNetwork, show: showNetwork,
+		defaults:    `{"properties": {"enableDdosProtection": false, "privateEndpointVNetPolicies": "Disabled"}}`,
+		admit:       admitNetwork, inline: []string{"subnets"}, lists: []string{"virtualNetworkPeerings"},
 		guard: func(r *request, network doc) error {
 			for _, subnet := range r.children(network.id(), "subnets") {
 				if err := guardSubnet(r, subnet); err != nil {
@@ -37,15 +36,7 @@ func networkKinds() []*kind {
 			"properties.privateEndpointNetworkPolicies": {"Enabled", "Disabled", "NetworkSecurityGroupEnabled", "RouteTableEnabled"},
 		},
 		admit: admitSubnet, show: showSubnet, guard: guardSubnet,
-		// A subnet is part of its network, so a stale copy of that must not be put back.
-		settle:  func(r *request, w *write) error { return r.touch(w.parent.id()) },
-		removed: func(r *request, subnet doc) error { return r.touch(parseID(subnet.id()).parent) },
 	}}
-}
-
-func (r *request) touch(id string) error {
-	r.amend(id, func(rec *record) { rec.Body["etag"] = `W/"` + r.NewUUID() + `"` })
-	return nil
 }
 
 func parsePrefixes(owner string, texts []string) ([]netip.Prefix, error) {
@@ -81,46 +72,6 @@ func admitNetwork(r *request, w *write) error {
 	w.once("properties.resourceGuid", r.NewUUID)
 	_, err := addressSpace(w.body)
 	return err
-}
-
-// settleNetwork makes the subnets those of the body. As in ARM, a PUT that
-// leaves one out deletes it.
-func settleNetwork(r *request, w *write) error {
-	listed := w.body.docs("properties.subnets")
-	r.amend(w.id(), func(rec *record) { rec.Body.set("properties.subnets", nil) })
-	names := map[string]bool{}
-	for _, subnet := range listed {
-		if subnet.name() == "" || strings.Contains(subnet.name(), "/") || names[strings.ToLower(subnet.name())] {
-			return badRequest("InvalidRequestFormat", "Each subnet needs a valid name of its own, which '%s' is not.", subnet.name())
-		}
-		names[strings.ToLower(subnet.name())] = true
-	}
-	for _, subnet := range r.children(w.id(), "subnets") {
-		if names[strings.ToLower(subnet.name())] {
-			r.save(r.load(subnet.id()), nil) // Its range is free for another, until it is put again below.
-			continue
-		}
-		if err := guardSubnet(r, subnet); err != nil {
-			return err
-		}
-		if err := r.remove(subnet.id()); err != nil {
-			return err
-		}
-	}
-	for _, subnet := range listed {
-		if err := r.put(parseID(w.id()+"/subnets/"+subnet.name()), subnet); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func showNetwork(r *request, network doc) {
-	subnets := r.children(network.id(), "subnets")
-	for _, subnet := range subnets {
-		showSubnet(r, subnet)
-	}
-	network.set("properties.subnets", subnets)
 }
 
 func admitSubnet(r *request, w *write) error {

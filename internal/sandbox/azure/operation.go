@@ -131,7 +131,7 @@ func serveOperationResult(r *request, id resourceID) (sim.Reply, error) {
 		return sim.Reply{Status: http.StatusAccepted, Header: header}, nil
 	}
 	resource := parseID(r.Query.Get("r"))
-	k := r.kinds[resource.kind]
+	k := r.kinds.named(resource.kind)
 	if err != nil || k == nil {
 		return sim.Reply{}, err
 	}

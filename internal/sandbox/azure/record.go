@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"crypto/sha512"
 	"encoding/base64"
 	"net/url"
@@ -161,13 +162,19 @@ func (r *request) all(kind string) []doc {
 // view is what a GET answers.
 func (r *request) view(rec *record) doc {
 	body, k := rec.Body.clone(), r.kindOf(rec.Body.id())
-	if k.show != nil {
-		k.show(r, body)
-	}
+	r.complete(k, body)
 	if r.Now.Before(rec.Busy) {
 		k.showPending(body, rec.Deleting)
 	}
 	return body
+}
+
+// complete adds to a stored body what is worked out on each read.
+func (r *request) complete(k *kind, body doc) {
+	r.showInline(k, body)
+	if k.show != nil {
+		k.show(r, body)
+	}
 }
 
 func (k *kind) showPending(body doc, deleting bool) {
@@ -185,7 +192,8 @@ func (k *kind) showPending(body doc, deleting bool) {
 
 // accessKey is one of a resource's keys. It differs for a resource made again.
 func (r *request) accessKey(id, name string) string {
-	sum := sha512.Sum512([]byte(keyOf(id) + name + r.load(id).Created.String()))
+	rec := cmp.Or(r.load(id), &record{}) // A setting that was never written has no record.
+	sum := sha512.Sum512([]byte(keyOf(id) + name + rec.Created.String()))
 	return base64.StdEncoding.EncodeToString(sum[:])
 }
 

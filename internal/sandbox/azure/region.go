@@ -48,11 +48,10 @@ func admitLocation(_ *request, w *write) error {
 	if w.kind.name == azure.ResourceGroup {
 		code, moved = "LocationNotAvailableForResourceGroup", "InvalidResourceGroupLocation"
 	}
-	global := strings.HasPrefix(w.kind.name, azure.PrivateZone)
 	switch {
 	case location == "":
 		return badRequest("LocationRequired", "The location property is required for this definition.")
-	case global && location != "global", !global && displayName(location) == "":
+	case !w.kind.mayBeIn(location):
 		return badRequest(code, "The provided location '%s' is not available for resource type '%s'.", w.body.str("location"), w.kind.name)
 	case w.old != nil && w.old.str("location") != location:
 		return conflict(moved, "The resource '%s' already exists in location '%s'. A resource with the same name cannot be created in location '%s'.",
@@ -60,6 +59,16 @@ func admitLocation(_ *request, w *write) error {
 	}
 	w.body["location"] = location
 	return nil
+}
+
+// geographies are the locations of the services that name no region.
+var geographies = []string{"global", "unitedstates", "europe", "asiapacific", "australia", "japan", "asia", "uk", "canada", "brazil", "india"}
+
+func (k *kind) mayBeIn(location string) bool {
+	if k.global {
+		return location == "global"
+	}
+	return displayName(location) != "" || k.anyLocation && containsFold(geographies, location)
 }
 
 func serveLocations(*request, resourceID) (sim.Reply, error) {

@@ -56,9 +56,11 @@ func (r *request) serveDelete(id resourceID, k *kind) (sim.Reply, error) {
 
 func (r *request) mayRemove(body doc) error {
 	if guard := r.kindOf(body.id()).guard; guard != nil {
-		return guard(r, body)
+		if err := guard(r, body); err != nil {
+			return err
+		}
 	}
-	return nil
+	return r.checkUnused(body.id())
 }
 
 // finishDeletions runs before each request, so no timer is needed and a
@@ -92,6 +94,9 @@ func (r *request) remove(id string) error {
 			r.Delete(key)
 			gone = append(gone, rec.Body)
 		}
+	}
+	if len(gone) > 0 {
+		r.touchParent(id)
 	}
 	// Only now, so that no hook takes a doomed resource for a live one.
 	for _, body := range gone {

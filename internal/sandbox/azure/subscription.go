@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-iac/tenon/internal/catalog/armtypes"
 	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -90,8 +91,12 @@ func serveProviders(r *request, id resourceID) (sim.Reply, error) {
 		return sim.OK(providerView(id.name))
 	}
 	var namespaces []string
-	for _, k := range r.kinds {
-		namespaces = append(namespaces, k.namespace())
+	for _, name := range armtypes.Names() {
+		namespace, _, _ := strings.Cut(name, "/")
+		if len(namespaces) == 0 || !strings.EqualFold(namespaces[len(namespaces)-1], namespace) {
+			shape, _ := armtypes.Find(name)
+			namespaces = append(namespaces, shape.Name[:len(namespace)])
+		}
 	}
 	slices.Sort(namespaces)
 	return r.pageOf(slices.Compact(namespaces), providerView)
@@ -105,7 +110,9 @@ func serveContents(r *request, id resourceID) (sim.Reply, error) {
 	if err := r.authorize(parseID(id.parent)); err != nil {
 		return sim.Reply{}, err
 	}
-	keys := r.keysBelow(id.parent, func(below resourceID) bool { return r.kinds[below.kind].tracked && !below.is(azure.ResourceGroup) })
+	keys := r.keysBelow(id.parent, func(below resourceID) bool {
+		return r.kinds.named(below.kind).tracked && !below.is(azure.ResourceGroup)
+	})
 	return r.pageOf(keys, func(key string) doc {
 		body := r.view(r.load(strings.TrimPrefix(key, resourcesKey)))
 		body.set("provisioningState", body.get("properties.provisioningState"))

@@ -21,6 +21,10 @@ type write struct {
 	// the subscription's level.
 	body, old, parent doc
 	entries           []string
+	// refers lists the IDs in the body as it was sent.
+	refers []reference
+	// byService is set where the service writes, and not a client.
+	byService bool
 }
 
 func (w *write) id() string { return w.body.id() }
@@ -59,7 +63,7 @@ func (r *request) serveWrite(id resourceID, k *kind) (sim.Reply, error) {
 		}
 		body = r.patched(old, k, sent)
 	}
-	if err := r.put(id, body); err != nil {
+	if err := r.store(id, body, false); err != nil {
 		return sim.Reply{}, err
 	}
 	return r.answerWrite(id, k, old == nil), nil
@@ -85,14 +89,18 @@ func (r *request) checkEtag(old *record) error {
 	return nil
 }
 
-// put checks and stores a resource, for a client or for the service itself.
-func (r *request) put(id resourceID, body doc) error {
-	k := r.kinds[id.kind]
+// put checks and stores a resource that the service itself makes. That is not
+// held to its shape, and may refer to what is yet to be made.
+func (r *request) put(id resourceID, body doc) error { return r.store(id, body, true) }
+
+// store checks and stores a resource.
+func (r *request) store(id resourceID, body doc, byService bool) error {
+	k := r.kinds.named(id.kind)
 	parent, err := r.parentOf(id)
 	if err != nil {
 		return err
 	}
-	w := &write{kind: k, body: body}
+	w := &write{kind: k, body: body, byService: byService}
 	if parent != nil {
 		w.parent = parent.Body
 	}
@@ -104,7 +112,10 @@ func (r *request) put(id resourceID, body doc) error {
 	if err := w.place(id); err != nil {
 		return err
 	}
-	for _, step := range []func(*request, *write) error{admitLocation, admitShape, admitHost, admitIdentity, k.admit} {
+	w.refers = w.references()
+	for _, step := range []func(*request, *write) error{
+		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitRequired, admitReferences, fillReadOnly, nameInlineChildren,
+	} {
 		if step == nil {
 			continue
 		}
@@ -112,9 +123,17 @@ func (r *request) put(id resourceID, body doc) error {
 			return err
 		}
 	}
+	children, err := w.takeInline()
+	if err != nil {
+		return err
+	}
 	r.stamp(w)
 	rec.Body = w.body
 	r.save(rec, w.entries)
+	r.touchParent(w.id())
+	if err := r.putInline(w, children); err != nil {
+		return err
+	}
 	if k.settle == nil {
 		return nil
 	}
@@ -125,7 +144,7 @@ func (r *request) put(id resourceID, body doc) error {
 func (w *write) place(id resourceID) error {
 	k := w.kind
 	switch parent := parseID(id.parent); {
-	case !k.nested() && !k.extension && k.name != azure.ResourceGroup && !parent.is(azure.ResourceGroup):
+	case !k.nested() && !k.extension && !k.anyScope && k.name != azure.ResourceGroup && !parent.is(azure.ResourceGroup):
 		return badRequest("InvalidResourceId", "A %s must be directly in a resource group.", k.name)
 	case k.only != "" && !strings.EqualFold(id.name, k.only):
 		return badRequest("InvalidResourceName", "The name of a %s must be '%s'.", k.name, k.only)
@@ -134,7 +153,7 @@ func (w *write) place(id resourceID) error {
 		return err
 	}
 	name := cmp.Or(w.old.name(), k.only, id.name)
-	w.body.merge(doc{"id": canonicalID(cmp.Or(w.parent.id(), id.parent), k, name), "name": name, "type": k.name})
+	w.body.merge(doc{"id": cmp.Or(w.old.id(), spell(id, w.parent, k, name)), "name": name, "type": k.name})
 	return nil
 }
 

@@ -1,0 +1,85 @@
+// Package armtypes knows the names and shapes of Azure Resource Manager's types.
+//
+// tools/catalog generates the table from Azure/bicep-types-az (MIT, Microsoft).
+// It is unpacked when it is first asked, and a type is decoded only when it is
+// looked up.
+package armtypes
+
+import (
+	_ "embed"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tenon-iac/tenon/internal/catalog"
+)
+
+// Type is a resource type, as one of its API versions describes it. Paths are
+// dotted, and do not lead into lists.
+type Type struct {
+	// Name is the type as ARM spells it, such as Microsoft.Network/virtualNetworks/subnets.
+	Name string
+	// Version is the API version that the rest describes.
+	Version string
+	// Located types have a location, and Identity types may have a managed identity.
+	Located, Identity bool
+	// OnlyName is set if all objects of the type have one name.
+	OnlyName string
+	// Required lists what a write must hold, if it holds the object around it.
+	Required []string
+	// ReadOnly is what only the service sets.
+	ReadOnly Shape
+	// WriteOnly lists what is never read back.
+	WriteOnly []string
+	// Actions gives the answers of the POSTs on an object, by their names in lower
+	// case. An action that answers nothing is not listed.
+	Actions map[string]Shape
+}
+
+// Shape gives the JSON type at each path of a document.
+type Shape map[string]JSONType
+
+// JSONType is the type of a JSON value.
+type JSONType string
+
+// The JSON types.
+const (
+	String JSONType = "string"
+	Number JSONType = "number"
+	Bool   JSONType = "bool"
+	List   JSONType = "list"
+	Object JSONType = "object"
+)
+
+var (
+	//go:embed arm-types.txt.gz
+	packed string
+
+	table = sync.OnceValue(func() []string { return catalog.Unpack(packed) })
+)
+
+// Find gives the type of a name in any case. The result is the caller's own.
+func Find(name string) (Type, bool) {
+	prefix := strings.ToLower(name) + "\t"
+	lines := table()
+	i, _ := slices.BinarySearch(lines, prefix)
+	if i == len(lines) || !strings.HasPrefix(lines[i], prefix) {
+		return Type{}, false
+	}
+	var t Type
+	if err := json.Unmarshal([]byte(lines[i][len(prefix):]), &t); err != nil {
+		panic("the table of ARM types is damaged: " + err.Error())
+	}
+	return t, true
+}
+
+// Names lists every type, sorted and in lower case.
+func Names() []string {
+	var names []string
+	for _, line := range table() {
+		name, _, _ := strings.Cut(line, "\t")
+		names = append(names, name)
+	}
+	return names
+}

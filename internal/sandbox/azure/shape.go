@@ -1,0 +1,190 @@
+package azure
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tenon-iac/tenon/internal/catalog/armtypes"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
+
+// This file does what follows from the catalogue's shapes: it refuses a write
+// that lacks a required property, and makes up what only the service sets.
+
+const provisioningState = "properties.provisioningState"
+
+// splitPath gives the path of the object that holds a property, and its name.
+func splitPath(path string) (holder, name string) {
+	i := strings.LastIndexByte(path, '.')
+	return path[:max(i, 0)], path[i+1:]
+}
+
+// hasHolder reports whether d has the object that holds the property at a path.
+func (d doc) hasHolder(path string) bool {
+	holder, _ := splitPath(path)
+	return holder == "" || d.obj(holder) != nil
+}
+
+// admitRequired refuses a new resource that lacks what its shape requires.
+func admitRequired(_ *request, w *write) error {
+	if w.old != nil || w.byService {
+		return nil
+	}
+	for _, path := range w.kind.shape.Required {
+		if path == "location" || path == "identity.type" || slices.Contains(w.kind.optional, path) {
+			continue
+		}
+		if w.body.hasHolder(path) && !w.body.has(path) {
+			return badRequest("MissingRequiredParameter", "The required property '%s' is missing from the request.", path)
+		}
+	}
+	return nil
+}
+
+// fillReadOnly gives the read-only properties that are still unset the values
+// that they had, or else plausible ones.
+func fillReadOnly(r *request, w *write) error {
+	shape := w.kind.shape.ReadOnly
+	for _, path := range slices.Sorted(maps.Keys(shape)) {
+		if w.body.has(path) || !w.body.hasHolder(path) || slices.Contains(w.kind.absent, path) || path == provisioningState {
+			continue
+		}
+		w.body.set(path, r.plausible(w.body, path, shape[path], w.old.str(path)))
+	}
+	return nil
+}
+
+// What a string holds, going by its name in lower case. The first that fits counts.
+var (
+	eventName  = regexp.MustCompile(`error|fail|delet|expir|^next|^end|^last[^mu]|purge|migrat|secondary.*(endpoint|ur[il])`)
+	timeName   = regexp.MustCompile(`^(time)?(creat|updat|modif|chang|last(modif|updat))[a-z]*(time|date|at|on|utc|stamp|ed)$`)
+	guidName   = regexp.MustCompile(`guid$|uuid$|^(unique|immutable|internal|customer|principal|object|client|app|vm|account|workspace|instance)id(entifier)?$`)
+	urlName    = regexp.MustCompile(`(endpoint|ur[il])$`)
+	hostName   = regexp.MustCompile(`(fqdn|hostname|domainname|^host)$`)
+	secretName = regexp.MustCompile(`(key\d?|password|secret|token)$`)
+)
+
+// plausible makes up the value of a property that the service sets. A string
+// keeps the value that it had. The result is nil where a wrong value would do
+// more harm than none, as for an ID or an object that clients take apart.
+func (r *request) plausible(resource doc, path string, of armtypes.JSONType, had string) any {
+	_, name := splitPath(strings.ToLower(path))
+	switch {
+	case of == armtypes.List:
+		return []any{}
+	case of == armtypes.Bool:
+		return false
+	case of == armtypes.Number:
+		return json.Number("0")
+	case of != armtypes.String || eventName.MatchString(name):
+		return nil
+	case name == "tenantid":
+		return Tenant
+	case name == "subscriptionid":
+		return Subscription
+	}
+	// It differs for a resource that is made again.
+	unique := sim.StableUUID(keyOf(resource.id()) + path + r.timestamp())
+	switch {
+	case timeName.MatchString(name):
+		return cmp.Or(had, r.timestamp())
+	case guidName.MatchString(name) || strings.HasSuffix(name, "etag"):
+		return cmp.Or(had, unique)
+	case urlName.MatchString(name):
+		return "https://" + madeUpHost(resource) + "/"
+	case hostName.MatchString(name):
+		return madeUpHost(resource)
+	case strings.HasSuffix(name, "connectionstring"):
+		return cmp.Or(had, "Endpoint=https://"+madeUpHost(resource)+"/;Key="+unique)
+	case secretName.MatchString(name):
+		return cmp.Or(had, unique)
+	}
+	return nil
+}
+
+var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
+
+// madeUpHost is a host name for a resource, which exists nowhere.
+func madeUpHost(resource doc) string {
+	namespace, _, _ := strings.Cut(parseID(resource.id()).kind, "/")
+	_, service := splitPath(namespace)
+	return sim.Alias(notInLabel.ReplaceAllString(strings.ToLower(resource.name()), "-") + "." + service + ".azure.com")
+}
+
+// actFromShape answers an action that has no written handler. It changes nothing.
+func (r *request) actFromShape(k *kind, action string, resource doc) (sim.Reply, error) {
+	shape, answers := k.shape.Actions[action]
+	switch {
+	case !answers && strings.HasPrefix(action, "list"):
+		return sim.OK(doc{"value": []doc{}})
+	case !answers:
+		return sim.Reply{Status: http.StatusOK}, nil
+	case shape["id"] != "" && shape["properties"] != "" && !strings.HasPrefix(action, "list"):
+		return sim.OK(resource)
+	}
+	answer := doc{}
+	for _, path := range slices.Sorted(maps.Keys(shape)) {
+		if shape[path] == armtypes.Object {
+			answer.set(path, doc{})
+			continue
+		}
+		answer.set(path, r.answerValue(resource, path, shape[path]))
+	}
+	return sim.OK(answer)
+}
+
+// answerValue is a property of an action's answer. Keys are the same each time.
+func (r *request) answerValue(resource doc, at string, of armtypes.JSONType) any {
+	_, name := splitPath(strings.ToLower(at))
+	key := func() string {
+		// A connection string holds the key of its rank.
+		return r.accessKey(resource.id(), strings.NewReplacer("connectionstring", "", "key", "").Replace(name))[:43] + "="
+	}
+	switch {
+	case of != armtypes.String:
+	case strings.HasPrefix(name, "alias"):
+		return nil
+	case at == "id" || at == "name" || at == "type":
+		return resource.get(at)
+	case name == "keyname":
+		return resource.name()
+	case strings.HasSuffix(name, "connectionstring"):
+		host := madeUpHost(doc{"id": resource.id(), "name": path.Base(topLevel(resource.id()))})
+		return fmt.Sprintf("Endpoint=sb://%s/;SharedAccessKeyName=%s;SharedAccessKey=%s", host, resource.name(), key())
+	case secretName.MatchString(name) || name == "value" || name == "primary" || name == "secondary":
+		return key()
+	}
+	return r.plausible(resource, at, of, "")
+}
+
+// nameInlineChildren gives an ID and a state to each named part of a resource
+// that has properties of its own, such as a gateway's listeners.
+func nameInlineChildren(_ *request, w *write) error {
+	if w.kind.ofNetwork() {
+		nameParts(w.body, w.kind.name)
+	}
+	return nil
+}
+
+func nameParts(owner doc, ownerType string) {
+	for collection := range owner.obj("properties") {
+		for _, part := range owner.obj("properties").docs(collection) {
+			foreign := part.id() != "" && !within(part.id(), owner.id())
+			if part.name() == "" || part.obj("properties") == nil || foreign {
+				continue
+			}
+			part["id"] = owner.id() + "/" + collection + "/" + part.name()
+			part["type"] = ownerType + "/" + collection
+			part["etag"] = `W/"` + sim.StableUUID(part.id()) + `"`
+			part.set(provisioningState, "Succeeded")
+			nameParts(part, part.str("type"))
+		}
+	}
+}
