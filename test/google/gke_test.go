@@ -184,3 +184,28 @@ func TestEndpointUpdatesRepeatTheDNSEndpoint(t *testing.T) {
 	x.converge(cluster("initial_node_count = 1", "master_authorized_networks_config {\n cidr_blocks { cidr_block = \"10.0.0.0/8\" }\n}"))
 	x.wantValue(x.get(gcp.Container, apps), "controlPlaneEndpointsConfig."+external, "true")
 }
+
+func TestGKEsOwnWordsAreNoChange(t *testing.T) {
+	t.Parallel()
+	x := newProject(t, "").tenon()
+	config := func(state string) string {
+		return cluster("initial_node_count = 1", `min_master_version = "1.35"`,
+			`ip_allocation_policy { services_ipv4_cidr_block = "/20" }`, `security_posture_config { mode = "BASIC" }`,
+			fmt.Sprintf("database_encryption {\n state = %q\n key_name = %q\n}", state, "projects/demo-keys/locations/us-central1/keyRings/r/cryptoKeys/k"))
+	}
+	x.converge(config("ENCRYPTED"))
+	x.wantValue(x.get(gcp.Container, apps), "databaseEncryption.state", "ALL_OBJECTS_ENCRYPTION_ENABLED")
+	x.configure(config("ALL_OBJECTS_ENCRYPTION_ENABLED"))
+	x.wantNoChanges()
+	x.converge(config("DECRYPTED"))
+	x.wantValue(x.get(gcp.Container, apps), "databaseEncryption.state", "DECRYPTED")
+}
+
+func TestAutopilotChoosesHowItScales(t *testing.T) {
+	t.Parallel()
+	x := newProject(t, "").tenon()
+	x.converge(`resource "google_service_account" "nodes" { account_id = "auto-nodes" }`, cluster("enable_autopilot = true", `cluster_autoscaling {
+		auto_provisioning_defaults { service_account = google_service_account.nodes.email }
+	}`))
+	x.wantValue(x.get(gcp.Container, apps), "autoscaling.autoscalingProfile", "OPTIMIZE_UTILIZATION")
+}

@@ -67,7 +67,27 @@ func planCluster(_ context.Context, _ *client, p *kit.Plan) error {
 	project := "projects/" + lastPart(p.String("project"))
 	expand(p, "network", project+"/global/networks", "project")
 	expand(p, "subnetwork", project+"/regions/"+regionOf(p.String("location"))+"/subnetworks", "project", "location")
+	keepAutopilotChoices(p)
 	return nil
+}
+
+// keepAutopilotChoices plans no change to the scaling settings that Autopilot
+// decides by itself, whatever the configuration or its defaults say.
+func keepAutopilotChoices(p *kit.Plan) {
+	if p.IsNew() || !p.Bool("enable_autopilot") {
+		return
+	}
+	for block, names := range map[string][]string{
+		"cluster_autoscaling.0":                              {"autoscaling_profile", "resource_limits"},
+		"cluster_autoscaling.0.auto_provisioning_defaults.0": {"disk_size", "disk_type", "image_type"},
+	} {
+		if !p.Has(block) || !p.Prior.Has(block) {
+			continue
+		}
+		for _, name := range names {
+			p.Set(block+"."+name, p.Prior.Get(block+"."+name))
+		}
+	}
 }
 
 func createCluster(ctx context.Context, c *client, op *kit.Op) error {

@@ -90,7 +90,7 @@ func clusterNetworking() []kit.Field {
 		kit.Attr("services_ipv4_cidr", "servicesIpv4Cidr"),
 		kit.Attr("default_max_pods_per_node", "defaultMaxPodsConstraint.maxPodsPerNode").Quoted().ForceNew(),
 		kit.Attr("datapath_provider", "networkConfig.datapathProvider").ForceNew().
-			Same(func(a, b string) bool { return a+b == "DATAPATH_PROVIDER_UNSPECIFIED" }),
+			Same(synonyms("", "DATAPATH_PROVIDER_UNSPECIFIED")),
 		kit.Attr("enable_intranode_visibility", "networkConfig.enableIntraNodeVisibility"),
 		kit.One("private_cluster_config", kit.Inline,
 			kit.Attr("enable_private_nodes", "networkConfig.defaultEnablePrivateNodes").Derive(func(d kit.Doc) any {
@@ -114,7 +114,7 @@ func clusterNetworking() []kit.Field {
 		kit.One("network_policy", "networkPolicy",
 			kit.Attr("enabled", "enabled"),
 			kit.Attr("provider", "provider").OneOf("PROVIDER_UNSPECIFIED", "CALICO").
-				Same(func(a, b string) bool { return a+b == "PROVIDER_UNSPECIFIED" }),
+				Same(synonyms("", "PROVIDER_UNSPECIFIED")),
 		).Derive(func(d kit.Doc) any {
 			return kit.Doc{"enabled": d.Bool("networkPolicy.enabled"), "provider": d.Get("networkPolicy.provider")}
 		}).SameValue(offIsAbsent),
@@ -138,12 +138,13 @@ func clusterFeatures() []kit.Field {
 		switched("vertical_pod_autoscaling", "verticalPodAutoscaling"),
 		switched("cost_management_config", "costManagementConfig"),
 		kit.One("database_encryption", "databaseEncryption",
-			kit.Attr("state", "state").OneOf("ENCRYPTED", "DECRYPTED"),
+			kit.Attr("state", "state").OneOf("ENCRYPTED", "ALL_OBJECTS_ENCRYPTION_ENABLED", "DECRYPTED").
+				Same(synonyms("ENCRYPTED", "ALL_OBJECTS_ENCRYPTION_ENABLED")),
 			kit.Attr("key_name", "keyName"),
 		).Computed(),
 		kit.One("security_posture_config", "securityPostureConfig",
-			kit.Attr("mode", "mode"),
-			kit.Attr("vulnerability_mode", "vulnerabilityMode"),
+			kit.Attr("mode", "mode").Same(synonyms("", "MODE_UNSPECIFIED")),
+			kit.Attr("vulnerability_mode", "vulnerabilityMode").Same(synonyms("", "VULNERABILITY_MODE_UNSPECIFIED")),
 		).Computed(),
 	}
 }
@@ -211,8 +212,13 @@ func maintenancePolicy() kit.Field {
 		kit.One("recurring_window", "recurringWindow",
 			kit.Attr("start_time", "window.startTime").Same(sameTime(time.RFC3339)),
 			kit.Attr("end_time", "window.endTime").Same(sameTime(time.RFC3339)),
-			kit.Attr("recurrence", "recurrence")),
+			kit.Attr("recurrence", "recurrence").Same(synonyms("FREQ=DAILY", "FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA,SU"))),
 	).OmitEmpty()
+}
+
+// synonyms is for Field.Same, where GKE may answer with any of some words for another.
+func synonyms(words ...string) func(a, b string) bool {
+	return func(a, b string) bool { return slices.Contains(words, a) && slices.Contains(words, b) }
 }
 
 // gkeRenames explains the arguments that older plugins had.

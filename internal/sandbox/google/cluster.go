@@ -2,9 +2,7 @@ package google
 
 import (
 	"cmp"
-	"encoding/base64"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -12,10 +10,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
-const (
-	clusterPath    = "projects/*/locations/*/clusters/*"
-	clusterVersion = "1.34.3-gke.1000"
-)
+const clusterPath = "projects/*/locations/*/clusters/*"
 
 var (
 	gkeNamePattern  = pattern(`^[a-z]([a-z0-9-]{0,38}[a-z0-9])?$`)
@@ -27,6 +22,7 @@ func clusterRoutes() []route {
 		{"POST projects/*/locations/*/clusters", createCluster},
 		{"GET projects/*/locations/*/clusters", listClusters},
 		{"GET projects/*/locations/*/operations/*", getOperation},
+		{"GET projects/*/locations/*/serverConfig", getServerConfig},
 		{"GET " + clusterPath, func(r *request) (any, error) { return r.describeCluster(r.name) }},
 		{"PUT " + clusterPath, changeCluster(updateCluster)},
 		{"DELETE " + clusterPath, deleteCluster},
@@ -69,8 +65,25 @@ func (r *request) describeCluster(name string) (doc, error) {
 	if pools := sim.Load[doc](r.Tx, r.Children(r.key(name+"/nodePools"))); len(pools) > 0 {
 		first := pools[max(0, slices.IndexFunc(pools, func(pool doc) bool { return pool.str("name") == defaultPool }))]
 		cluster["nodePools"], cluster["nodeConfig"], cluster["currentNodeVersion"] = pools, first["config"], first["version"]
+		r.countNodes(cluster, pools)
 	}
 	return cluster, nil
+}
+
+// countNodes gives a cluster the instance groups of its pools, and their sizes' sum.
+func (r *request) countNodes(cluster doc, pools []doc) {
+	var links []string
+	var nodes int64
+	for _, pool := range pools {
+		links = append(links, pool.strs("instanceGroupUrls")...)
+		for _, group := range sim.Load[doc](r.Tx, groupKeys(pool)) {
+			nodes += group.num("targetSize")
+		}
+	}
+	cluster["instanceGroupUrls"] = links
+	if nodes > 0 {
+		cluster["currentNodeCount"] = nodes
+	}
 }
 
 func listClusters(r *request) (any, error) {
@@ -90,6 +103,7 @@ func createCluster(r *request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	r.keepEndpointsOff(body, "cluster.controlPlaneEndpointsConfig")
 	cluster := body.sub("cluster")
 	name := r.name + "/" + cluster.str("name")
 	switch {
@@ -107,7 +121,7 @@ func createCluster(r *request) (any, error) {
 		return nil, err
 	}
 	r.placeCluster(name, cluster)
-	if err := settleCluster(r, cluster); err != nil {
+	if err := cmp.Or(r.connectCluster(name, cluster), settleCluster(r, cluster)); err != nil {
 		return nil, err
 	}
 	for _, pool := range pools {
@@ -136,73 +150,7 @@ func firstPools(cluster doc) ([]any, error) {
 	}
 }
 
-// placeCluster fills in what GKE decides once: addresses, zones and version.
-func (r *request) placeCluster(name string, cluster doc) {
-	location := r.part(3)
-	region := locationPattern().FindStringSubmatch(location)[1]
-	network := lastPart(cmp.Or(cluster.str("network"), "default"))
-	subnetwork := lastPart(cmp.Or(cluster.str("subnetwork"), network))
-	zones, link := []string{location}, strings.Replace(name, "/locations/", "/zones/", 1)
-	if region == location {
-		zones, link = []string{region + "-a", region + "-b", region + "-c"}, name
-	}
-	endpoint := fmt.Sprintf("203.0.113.%d", 1+stableHash(name)%254) // a range kept for documentation
-	pods := cmp.Or(cluster.str("ipAllocationPolicy.clusterIpv4CidrBlock"), cluster.str("clusterIpv4Cidr"), "10.4.0.0/14")
-	services := cmp.Or(cluster.str("ipAllocationPolicy.servicesIpv4CidrBlock"), "34.118.224.0/20")
-	cluster.fill(doc{
-		"locations": zones, "defaultMaxPodsConstraint.maxPodsPerNode": 110, "initialClusterVersion": clusterVersion,
-		"networkConfig.network":    r.prefix(2) + "/global/networks/" + network,
-		"networkConfig.subnetwork": r.prefix(2) + "/regions/" + region + "/subnetworks/" + subnetwork,
-		"releaseChannel.channel":   "REGULAR", "shieldedNodes": doc{"enabled": true},
-		"masterAuth.clusterCaCertificate": placeholder("CA certificate of " + name),
-	})
-	if !cluster.flag("ipAllocationPolicy.useRoutes") {
-		cluster.fill(doc{
-			"ipAllocationPolicy.useIpAliases": true, "ipAllocationPolicy.stackType": "IPV4",
-			"ipAllocationPolicy.clusterIpv4CidrBlock": pods, "ipAllocationPolicy.servicesIpv4CidrBlock": services,
-		})
-	}
-	if cluster.flag("autopilot.enabled") {
-		cluster.fill(doc{
-			"autoscaling.enableNodeAutoprovisioning": true, "networkConfig.enableIntraNodeVisibility": true,
-			"workloadIdentityConfig.workloadPool": r.project() + ".svc.id.goog",
-		})
-	}
-	if cluster.flag("masterAuth.clientCertificateConfig.issueClientCertificate") {
-		cluster.fill(doc{"masterAuth.clientCertificate": placeholder("client certificate"), "masterAuth.clientKey": placeholder("client key")})
-	}
-	cluster.fill(doc{
-		"controlPlaneEndpointsConfig.ipEndpointsConfig.publicEndpoint":  endpoint,
-		"controlPlaneEndpointsConfig.ipEndpointsConfig.privateEndpoint": "10.128.0.2",
-		"privateClusterConfig.publicEndpoint":                           endpoint,
-		"privateClusterConfig.privateEndpoint":                          "10.128.0.2",
-	})
-	maps.Copy(cluster, doc{
-		"location": location, "zone": location, "network": network, "subnetwork": subnetwork, "endpoint": endpoint,
-		"clusterIpv4Cidr": pods, "servicesIpv4Cidr": services, "status": "RUNNING", "createTime": r.timestamp(),
-		"selfLink":             "https://container.googleapis.com/v1/" + link,
-		"currentMasterVersion": fullVersion(cluster.str("initialClusterVersion")),
-	})
-}
-
 func lastPart(name string) string { return name[strings.LastIndexByte(name, '/')+1:] }
-
-func placeholder(what string) string {
-	return base64.StdEncoding.EncodeToString([]byte("sandbox " + what))
-}
-
-// fullVersion resolves an alias such as "1.34" or "latest".
-func fullVersion(asked string) string {
-	switch {
-	case asked == "latest" || asked == "-" || strings.HasPrefix(clusterVersion, asked):
-		return clusterVersion
-	case strings.Contains(asked, "-gke."):
-		return asked
-	case strings.Count(asked, ".") == 1:
-		return asked + ".0-gke.1000"
-	}
-	return asked + "-gke.1000"
-}
 
 func settleCluster(r *request, cluster doc) error {
 	cluster.fill(doc{
@@ -219,16 +167,35 @@ func settleCluster(r *request, cluster doc) error {
 	if cluster.str("releaseChannel.channel") == "UNSPECIFIED" { // the enumeration's zero
 		cluster["releaseChannel"] = doc{}
 	}
+	settleDatabaseEncryption(cluster)
+	mirrorEndpoints(cluster)
 	cluster["labelFingerprint"] = fingerprint(cluster["resourceLabels"])
 	cluster.quote("defaultMaxPodsConstraint.maxPodsPerNode")
 	return cmp.Or(
 		cluster.checkLabels("resourceLabels"),
+		cluster.oneOf("databaseEncryption.state", "DECRYPTED", "ENCRYPTED", allObjectsEncrypted),
 		cluster.oneOf("releaseChannel.channel", "RAPID", "REGULAR", "STABLE", "EXTENDED"),
 		cluster.oneOf("loggingService", "none", "logging.googleapis.com/kubernetes"),
 		cluster.oneOf("monitoringService", "none", "monitoring.googleapis.com/kubernetes"),
-		cluster.oneOf("workloadIdentityConfig.workloadPool", r.project()+".svc.id.goog"),
+		cluster.oneOf("workloadIdentityConfig.workloadPool", r.project()+workloadPoolSuffix),
 		r.settleAutoProvisioning(cluster.sub("autoscaling"), cluster.flag("autopilot.enabled")),
 	)
+}
+
+const allObjectsEncrypted = "ALL_OBJECTS_ENCRYPTION_ENABLED"
+
+// settleDatabaseEncryption answers with the word for "on" that the cluster's
+// version has, whichever was asked for. The version at which that changes is
+// the sandbox's own choice.
+func settleDatabaseEncryption(cluster doc) {
+	encryption := cluster.sub("databaseEncryption")
+	if state := encryption.str("state"); state == "ENCRYPTED" || state == allObjectsEncrypted {
+		encryption["state"] = "ENCRYPTED"
+		if minorVersion(cluster.str("currentMasterVersion")) >= 35 {
+			encryption["state"] = allObjectsEncrypted
+		}
+	}
+	encryption["currentState"] = "CURRENT_STATE_" + encryption.str("state")
 }
 
 func fingerprint(v any) string { return fmt.Sprintf("%08x", uint32(stableHash(fmt.Sprint(v)))) }
@@ -261,6 +228,8 @@ func (r *request) settleAutoProvisioning(autoscaling doc, autopilot bool) error 
 	})
 	if autopilot { // Its nodes can pull images unless told otherwise.
 		autoscaling.fill(doc{"autoprovisioningNodePoolDefaults.oauthScopes": []string{scopePrefix + "cloud-platform"}})
+		autoscaling["autoscalingProfile"] = "OPTIMIZE_UTILIZATION"
+		autoscaling["resourceLimits"] = []doc{{"resourceType": "cpu", "maximum": "1000000000"}, {"resourceType": "memory", "maximum": "1000000000"}}
 	}
 	defaults := autoscaling.sub("autoprovisioningNodePoolDefaults")
 	err := r.settleNodeIdentity(defaults)

@@ -13,8 +13,9 @@ import (
 )
 
 func TestEveryRouteHasPermissionsThatSomeRoleHolds(t *testing.T) {
-	// Google publishes none for the first, the second takes none, and the rest are the sandbox's own.
+	// Google publishes none for the first two, the third takes none, and the rest are the sandbox's own.
 	without := []string{
+		"container GET projects/*/locations/*/serverConfig",
 		"artifactregistry GET projects/*/locations/*/operations/*", "openidconnect GET userinfo",
 		"logging POST projects/*:route", "logging POST projects/*/locations/*/buckets/*:route",
 	}

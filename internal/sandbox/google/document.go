@@ -81,7 +81,7 @@ func (d doc) quote(paths ...string) {
 var stringMaps = []string{"labels", "resourceLabels", "attributes", "metadata"}
 
 // optionalBools are the fields for which false differs from absent.
-var optionalBools = []string{"enablePublicEndpoint", "defaultEnablePrivateNodes", "desiredDefaultEnablePrivateNodes", "globalAccess"}
+var optionalBools = gkeOptionalBools
 
 // withoutZeros drops nulls, zeros and empty lists, which proto3 cannot tell
 // from absent fields and so never sends back. An empty message stays.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -83,12 +84,28 @@ func (r *request) addPool(clusterName string, cluster, pool doc) error {
 		"maxPodsConstraint": cluster["defaultMaxPodsConstraint"], "management": doc{"autoRepair": true, "autoUpgrade": true},
 		"upgradeSettings": doc{"maxSurge": 1}, "config.metadata.disable-legacy-endpoints": "true",
 		"config.shieldedInstanceConfig": doc{"enableIntegrityMonitoring": true},
+		"config.effectiveCgroupMode":    "EFFECTIVE_CGROUP_MODE_V2", "config.windowsNodeConfig": doc{},
+		"config.kubeletConfig.insecureKubeletReadonlyPortEnabled": false, "config.kubeletConfig.maxParallelImagePulls": 2,
 	})
-	if err := r.settlePool(name, cluster, pool, pool.num("initialNodeCount")); err != nil {
+	if cluster.has("workloadIdentityConfig.workloadPool") {
+		pool.fill(doc{"config.workloadMetadataConfig.mode": "GKE_METADATA"})
+	}
+	sizeFromBootDisk(pool.sub("config"))
+	if err := cmp.Or(connectPool(name, cluster, pool), r.settlePool(name, cluster, pool, pool.num("initialNodeCount"))); err != nil {
 		return err
 	}
 	_, err := r.insert(name, pool)
 	return err
+}
+
+// sizeFromBootDisk copies what bootDisk says to the two older fields that say the same.
+func sizeFromBootDisk(config doc) {
+	if config.has("bootDisk.sizeGb") {
+		config["diskSizeGb"] = config.num("bootDisk.sizeGb")
+	}
+	if config.has("bootDisk.diskType") {
+		config["diskType"] = config.get("bootDisk.diskType")
+	}
 }
 
 func (r *request) editPool(name string, cluster, body doc, change edit) error {
@@ -119,7 +136,11 @@ func (r *request) settlePool(name string, cluster, pool doc, size int64) error {
 	})
 	pool.set("config.imageType", strings.ToUpper(pool.str("config.imageType")))
 	pool["version"] = fullVersion(pool.str("version"))
-	pool.quote("maxPodsConstraint.maxPodsPerNode")
+	pool.set("config.bootDisk.diskType", pool.get("config.diskType"))
+	pool.set("config.bootDisk.sizeGb", pool.get("config.diskSizeGb"))
+	pool.set("config.resourceLabels.goog-gke-node-pool-provisioning-model", provisioningModel(pool.sub("config")))
+	pool.quote("maxPodsConstraint.maxPodsPerNode", "config.bootDisk.sizeGb")
+	pool["etag"] = r.NewUUID()
 	switch {
 	case pool.flag("config.preemptible") && pool.flag("config.spot"):
 		return invalid("A node pool cannot be both preemptible and spot.")
@@ -143,6 +164,13 @@ func (r *request) settlePool(name string, cluster, pool doc, size int64) error {
 	}
 	pool["instanceGroupUrls"] = links
 	return cmp.Or(pool.between("config.diskSizeGb", 10, 65536), r.settleNodeIdentity(pool.sub("config")))
+}
+
+func provisioningModel(config doc) string {
+	if config.flag("spot") || config.flag("preemptible") {
+		return "spot"
+	}
+	return "on-demand"
 }
 
 // settleNodeIdentity checks the account and scopes of nodes, and fills in
@@ -192,33 +220,48 @@ func resizePool(r *request, pool, body doc) error {
 // poolUpdates says, for each field of an UpdateNodePoolRequest, where its value
 // is and which field of the pool that replaces. Scopes and account are absent:
 // they cannot be changed.
-var poolUpdates = map[string][2]string{
-	"nodeVersion":            {"nodeVersion", "version"},
-	"locations":              {"locations", "locations"},
-	"upgradeSettings":        {"upgradeSettings", "upgradeSettings"},
-	"imageType":              {"imageType", "config.imageType"},
-	"machineType":            {"machineType", "config.machineType"},
-	"diskType":               {"diskType", "config.diskType"},
-	"diskSizeGb":             {"diskSizeGb", "config.diskSizeGb"},
-	"workloadMetadataConfig": {"workloadMetadataConfig", "config.workloadMetadataConfig"},
-	"tags":                   {"tags.tags", "config.tags"},
-	"taints":                 {"taints.taints", "config.taints"},
-	"labels":                 {"labels.labels", "config.labels"},
-	"resourceLabels":         {"resourceLabels.labels", "config.resourceLabels"},
-}
+var poolUpdates = sync.OnceValue(func() map[string][2]string {
+	fields := map[string][2]string{
+		"nodeVersion":    {"nodeVersion", "version"},
+		"tags":           {"tags.tags", "config.tags"},
+		"taints":         {"taints.taints", "config.taints"},
+		"labels":         {"labels.labels", "config.labels"},
+		"resourceLabels": {"resourceLabels.labels", "config.resourceLabels"},
+		"image":          {"image", "config.nodeImageConfig.image"},
+		"imageProject":   {"imageProject", "config.nodeImageConfig.imageProject"},
+	}
+	for within, names := range map[string]string{
+		"": "locations maintenancePolicy nodeDrainConfig queuedProvisioning upgradeSettings",
+		"config.": `accelerators bootDisk confidentialNodes consolidationDelay containerdConfig diskSizeGb diskType fastSocket flexStart
+			gcfsConfig gvnic imageType kubeletConfig linuxNodeConfig loggingConfig machineType maxRunDuration resourceManagerTags
+			storagePools taintConfig windowsNodeConfig workloadMetadataConfig`,
+	} {
+		for name := range strings.FieldsSeq(names) {
+			fields[name] = [2]string{name, within + name}
+		}
+	}
+	return fields
+})
 
 func updatePool(_ *request, pool, body doc) error {
-	delete(body, "name")
-	delete(body, "nodePoolId")
+	for name, v := range body.sub("nodeNetworkConfig") {
+		pool.set("networkConfig."+name, v)
+	}
+	for _, handled := range []string{"name", "nodePoolId", "clusterId", "projectId", "zone", "etag", "nodeNetworkConfig"} {
+		delete(body, handled)
+	}
 	if body.has("diskSizeGb") { // 64 bits here, 32 in the pool
 		body["diskSizeGb"] = body.num("diskSizeGb")
 	}
 	for _, field := range slices.Sorted(maps.Keys(body)) {
-		paths, ok := poolUpdates[field]
+		paths, ok := poolUpdates()[field]
 		if !ok {
 			return invalid("The node pool field %q cannot be updated, or the tenon sandbox does not implement it.", field)
 		}
 		pool.set(paths[1], body.get(paths[0]))
+	}
+	if body.has("bootDisk") {
+		sizeFromBootDisk(pool.sub("config"))
 	}
 	return nil
 }
