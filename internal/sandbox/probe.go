@@ -78,6 +78,7 @@ func (s *Sandbox) try(ctx context.Context, t sim.Trial) (sim.Trial, error) {
 	defer resp.Body.Close()
 	body, err := io.ReadAll(resp.Body)
 	unknownRole, _ := url.QueryUnescape(resp.Header.Get(sim.UnknownRoleHeader))
+	doubt, _ := url.QueryUnescape(resp.Header.Get(sim.DoubtHeader))
 	switch {
 	case unknownRole != "":
 		return t.Settle(sim.Untried, fmt.Sprintf("This depends on the role %q, which tenon does not know. Check its name.", unknownRole)), err
@@ -85,6 +86,8 @@ func (s *Sandbox) try(ctx context.Context, t sim.Trial) (sim.Trial, error) {
 		return t.Settle(sim.Denied, resp.Status+": "+messageOf(body)), err
 	case t.Judge != nil && t.Judge(body) != "":
 		return t.Settle(sim.Denied, t.Judge(body)), err
+	case doubt != "":
+		return t.Settle(sim.Untried, doubt), err
 	}
 	return t.Settle(sim.Allowed, ""), err
 }

@@ -58,6 +58,9 @@ type Call struct {
 	// UnknownRole is set by a handler that refuses a caller who holds a role with
 	// unknown permissions. The refusal names it in UnknownRoleHeader.
 	UnknownRole string
+	// Doubt is set by a handler that lets a workload through without knowing that
+	// the real cloud would. It says why. If the call succeeds, its attempt is Untried.
+	Doubt string
 	// Notes are filled in by the handler.
 	Notes Notes
 }

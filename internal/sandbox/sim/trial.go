@@ -12,6 +12,9 @@ const (
 	Untried Outcome = "untried"
 )
 
+// DoubtHeader carries a Call's Doubt to the probe, escaped as in a URL's query.
+const DoubtHeader = "Tenon-Doubt"
+
 // Attempt is one thing that a workload needs, and what came of trying it.
 type Attempt struct {
 	Outcome Outcome `json:"outcome"`

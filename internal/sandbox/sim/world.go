@@ -126,6 +126,9 @@ func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	reply.Status = cmp.Or(reply.Status, http.StatusOK)
 	w.record(c, reply.Status, injected)
 	w.Travel(r.Context(), 1)
+	if c.Doubt != "" && err == nil {
+		out.Header().Set(DoubtHeader, url.QueryEscape(c.Doubt))
+	}
 	reply.send(out)
 }
 
