@@ -139,6 +139,9 @@ func missing(id resourceID, k *kind) error {
 }
 
 func (r *request) read(id resourceID, k *kind) (sim.Reply, error) {
+	if old := r.missedWrite(id, k); old != nil {
+		return old.reply(id, k)
+	}
 	if k.name == azure.RoleDefinition {
 		return r.readDefinition(id)
 	}

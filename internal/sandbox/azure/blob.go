@@ -244,7 +244,7 @@ type blobList struct {
 
 type listedBlob struct{ Name string }
 
-// serveBlobs reads, writes or deletes a whole blob, or with no name lists them.
+// serveBlobs authorizes and serves a call on one blob, or with no name lists them.
 func (r *request) serveBlobs(account doc, id, name string) (sim.Reply, error) {
 	container := r.find(id, azure.StorageContainer)
 	verb, letter := r.storageVerb()
@@ -256,25 +256,13 @@ func (r *request) serveBlobs(account doc, id, name string) (sim.Reply, error) {
 	if err := r.authorizeStorage(account, storageNeed{dataPlane, blobActions + verb, id, letter, public}); err != nil {
 		return sim.Reply{}, err
 	}
-	key := blobsKey(id) + "/" + url.PathEscape(name)
-	var content []byte
 	switch {
 	case container == nil:
 		return sim.Reply{}, notFound("ContainerNotFound", "The container %s does not exist.", path.Base(id))
 	case name == "":
 		return r.listBlobs(id), nil
-	case r.Query.Has("comp"):
-		return sim.Reply{}, r.Unimplemented()
-	case r.Method == http.MethodPut:
-		r.Put(key, r.Body)
-		return sim.Reply{Status: http.StatusCreated}, nil
-	case !r.Get(key, &content):
-		return sim.Reply{}, notFound("BlobNotFound", "The specified blob does not exist.")
-	case r.Method == http.MethodDelete:
-		r.Delete(key)
-		return sim.Reply{Status: http.StatusAccepted}, nil
 	}
-	return sim.Reply{Header: http.Header{"Content-Type": {"application/octet-stream"}, "X-Ms-Blob-Type": {"BlockBlob"}}, Body: content}, nil
+	return r.serveBlob(blobsKey(id) + "/" + url.PathEscape(name))
 }
 
 func (r *request) listBlobs(container string) sim.Reply {

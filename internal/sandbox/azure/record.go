@@ -28,6 +28,8 @@ type record struct {
 	Deleting bool      `json:"deleting,omitempty"`
 	// Entries are the keys of the index entries that go when it goes.
 	Entries []string `json:"claims,omitempty"`
+	// Earlier is what a replica that missed the last write has.
+	Earlier *earlier `json:"earlier,omitempty"`
 }
 
 // holder is an index entry: who holds a name, an address or a reference.

@@ -63,6 +63,7 @@ func admitStorageAccount(r *request, w *write) error {
 		return badRequest("AccountTypeCannotBeChanged", "The account's tier cannot be changed from %s to %s.", w.old.str("sku.tier"), tier)
 	}
 	w.body.set("sku.tier", tier)
+	r.leaveUnset(w)
 	if w.body.is("kind", "StorageV2") || w.body.is("kind", "BlobStorage") {
 		w.once("properties.accessTier", func() string { return "Hot" })
 	}
@@ -80,6 +81,19 @@ func admitStorageAccount(r *request, w *write) error {
 		w.body.set("properties.secondaryEndpoints", storageEndpoints(w.body, "-secondary"))
 	}
 	return nil
+}
+
+// leaveUnset takes back the defaults that an old account lacks until they are set.
+func (r *request) leaveUnset(w *write) {
+	var sent doc
+	_ = r.Decode(&sent) // The write has been decoded once already.
+	for _, name := range []string{"allowBlobPublicAccess", "allowCrossTenantReplication", "minimumTlsVersion"} {
+		path := "properties." + name
+		unset := w.old == nil && r.Faults.Sparse || w.old != nil && !w.old.has(path)
+		if unset && !sent.has(path) {
+			w.body.set(path, nil)
+		}
+	}
 }
 
 // servicesOf lists the services that an account of some kind and tier has.
@@ -107,6 +121,9 @@ func storageEndpoints(account doc, suffix string) doc {
 }
 
 func listStorageKeys(r *request, account doc) (sim.Reply, error) {
+	if err := r.checkProvisioned(account.id()); err != nil {
+		return sim.Reply{}, err
+	}
 	var keys []doc
 	for _, name := range []string{"key1", "key2"} {
 		keys = append(keys, doc{"keyName": name, "value": r.accessKey(account.id(), name), "permissions": "FULL"})
@@ -137,7 +154,7 @@ func admitContainer(r *request, w *write) error {
 		return sim.Errorf(http.StatusConflict, "PublicAccessNotPermitted", "Public access is not permitted on this storage account.")
 	}
 	w.body.set("properties.lastModifiedTime", r.timestamp())
-	return nil
+	return r.checkProvisioned(account.id())
 }
 
 // removeData drops what the data plane keeps for an account or a container.

@@ -128,7 +128,7 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 		return err
 	}
 	r.stamp(w)
-	rec.Body = w.body
+	rec.Body, rec.Earlier = w.body, r.earlierOf(w)
 	r.save(rec, w.entries)
 	r.touchParent(w.id())
 	if err := r.putInline(w, children); err != nil {

@@ -44,10 +44,18 @@ func accountName(email string) (name string, ok bool) {
 // the account, and goes with it.
 func lagKey(name string) string { return objectKey(iam, name) + "/lag" }
 
+// missesAccount reports whether the replica that answers has not heard of a new account.
+func (r *request) missesAccount(name string) bool {
+	var created time.Time
+	return r.Get(createdKey(name), &created) && r.Misses(created)
+}
+
+func createdKey(name string) string { return objectKey(iam, name) + "/created" }
+
 func (r *request) accountVisible(name string) bool {
 	var until time.Time
 	r.Get(lagKey(name), &until)
-	return r.Has(objectKey(iam, name)) && !r.Now.Before(until)
+	return r.Has(objectKey(iam, name)) && !r.Now.Before(until) && !r.missesAccount(name)
 }
 
 // accountUsable reports whether another service accepts an address. Google's
@@ -106,6 +114,9 @@ func createAccount(r *request) (any, error) {
 	r.Put("google/numbers/"+uniqueID, name)
 	if r.Faults.Lag > 0 {
 		r.Put(lagKey(name), r.Now.Add(r.Faults.Lag))
+	}
+	if r.Faults.Stale > 0 {
+		r.Put(createdKey(name), r.Now)
 	}
 	return r.insert(name, account)
 }

@@ -63,6 +63,8 @@ type Call struct {
 	Doubt string
 	// Notes are filled in by the handler.
 	Notes Notes
+
+	behind bool // see Misses
 }
 
 // UnknownRoleHeader tells the probe that the real cloud might have allowed a

@@ -28,6 +28,12 @@ type Faults struct {
 	Lag time.Duration
 	// Page, if positive, is the most items that one page of a list holds.
 	Page int
+	// Stale is how long after a write every second read misses it, for the types
+	// that the real clouds read from replicas.
+	Stale time.Duration
+	// Sparse makes new storage accounts like old ones, whose answers leave out
+	// the settings that nobody has set.
+	Sparse bool
 	// Latency is the time of a round trip to the cloud.
 	Latency time.Duration
 	// Bucket, if positive, is how many reads ARM allows in a burst. It then allows a tenth of that each second.
@@ -35,7 +41,7 @@ type Faults struct {
 }
 
 // ParseFaults reads a list such as "throttle,lag=5s,seed=7". A bare name takes
-// a default, and "all" stands for every fault but latency and bucket.
+// a default, and "all" stands for every fault but stale, sparse, latency and bucket.
 func ParseFaults(spec string) (Faults, error) {
 	f := Faults{RetryAfter: time.Second}
 	defaults := map[string]string{"throttle": "0.1", "errors": "0.05", "slow": "1s", "lag": "2s", "page": "2"}
@@ -48,6 +54,10 @@ func ParseFaults(spec string) (Faults, error) {
 			for name, value := range defaults {
 				err = errors.Join(err, f.set(name, value))
 			}
+		case name == "stale" && !given:
+			f.Stale = 2 * time.Second
+		case name == "sparse" && !given:
+			f.Sparse = true
 		case given:
 			err = f.set(name, value)
 		case name == "latency":
@@ -74,6 +84,8 @@ func (f *Faults) set(name, value string) (err error) {
 		f.Slow, err = parseWait(value)
 	case "lag":
 		f.Lag, err = parseWait(value)
+	case "stale":
+		f.Stale, err = parseWait(value)
 	case "retry-after":
 		f.RetryAfter, err = parseWait(value)
 	case "page":
@@ -87,7 +99,7 @@ func (f *Faults) set(name, value string) (err error) {
 			err = errors.New("give a whole number, such as 7")
 		}
 	default:
-		err = errors.New("the choices are all, throttle, errors, slow, lag, page, latency, bucket, retry-after and seed")
+		err = errors.New("the choices are all, throttle, errors, slow, lag, page, stale, sparse, latency, bucket, retry-after and seed")
 	}
 	return err
 }

@@ -49,7 +49,13 @@ func (s *Store) Update(f func(*Tx) error) error {
 	if err := f(tx); err != nil {
 		return cmp.Or(tx.err, err)
 	}
-	return tx.Commit()
+	if err := tx.Commit(); err != nil {
+		return err
+	}
+	if s.file != nil && s.file.size > s.file.limit {
+		s.file.compact(s.root)
+	}
+	return nil
 }
 
 // Entries lists everything in the store, sorted by key part.
@@ -78,6 +84,9 @@ func (s *Store) Close() error {
 	defer s.mu.Unlock()
 	if s.file == nil {
 		return nil
+	}
+	if s.file.grown {
+		s.file.compact(s.root)
 	}
 	return s.file.log.Close()
 }

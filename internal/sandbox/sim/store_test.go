@@ -200,6 +200,34 @@ func TestOpeningDropsOverwrittenValues(t *testing.T) {
 	}
 }
 
+func TestAGrowingDocumentTakesSpaceInProportion(t *testing.T) {
+	path := storeWith(t, "")
+	s := open(t, path)
+	size := func() int {
+		info, err := os.Stat(path)
+		must(t, err)
+		return int(info.Size())
+	}
+	const member = "user:somebody@example.com,"
+	var members string
+	for range 1500 {
+		members += member
+		put(t, s, "policy", members)
+		if size() > 5*len(members)+growthSlack+2*wasteSlack {
+			t.Fatalf("%d bytes of members take %d while the store is open", len(members), size())
+		}
+	}
+	must(t, s.Close())
+	if size() > 2*len(members)+2*wasteSlack {
+		t.Errorf("%d bytes of members take %d", len(members), size())
+	}
+	s = open(t, path)
+	defer s.Close()
+	if contents(s)["policy"] != strconv.Quote(members) {
+		t.Error("the last write was lost")
+	}
+}
+
 func TestAnUpdateThatCannotBeSavedIsUndone(t *testing.T) {
 	s := open(t, storeWith(t, fixture(t)))
 	before := s.Entries()

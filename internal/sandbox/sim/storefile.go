@@ -27,6 +27,36 @@ type storeFile struct {
 	path string
 	log  *os.File
 	size int64 // of the whole lines
+	// limit is the size at which to look for overwritten values again.
+	limit int64
+	// grown says that the file was appended to since the last look.
+	grown bool
+}
+
+const (
+	// entryOverhead is the JSON around the key and value on an entry's own line.
+	entryOverhead = len(`[{"key":"","value":}]` + "\n")
+	// growthSlack spares a small file from being rewritten at every few updates.
+	growthSlack = 1 << 20
+	// wasteSlack is as much waste as is never worth a rewrite.
+	wasteSlack = 4 << 10
+)
+
+// compact rewrites the file if over half of it is overwritten values. An update
+// stores whole documents, so a policy that gains members one by one would
+// otherwise take space that grows with their square. A failure leaves the file
+// as it was, which is only larger.
+func (f *storeFile) compact(root *node) {
+	live := root.collect("", nil)
+	var needed int64
+	for _, e := range live {
+		needed += int64(len(e.Key) + len(e.Value) + entryOverhead)
+	}
+	if f.size > 2*needed+wasteSlack {
+		_ = f.rewrite(live)
+	}
+	f.limit = 2*f.size + growthSlack
+	f.grown = false
 }
 
 // OpenStore opens or creates the store in the file at path. The caller must
@@ -40,42 +70,41 @@ func OpenStore(path string) (*Store, error) {
 	// and so was never answered.
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	s := NewStore()
-	writes, err := replay(data, s.root)
-	if err != nil {
+	if err := replay(data, s.root); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	s.file = &storeFile{path: path, size: int64(len(data))}
-	if live := s.root.collect("", nil); len(data) == 0 || writes > 2*len(live)+1000 {
-		err = s.file.rewrite(live)
+	if len(data) == 0 {
+		err = s.file.rewrite(nil)
 	} else {
 		s.file.log, err = os.OpenFile(path, os.O_WRONLY, 0o600)
 	}
 	if err != nil {
 		return nil, err
 	}
+	s.file.compact(s.root)
 	return s, nil
 }
 
-// replay applies a file's lines to root and counts the writes.
-func replay(data []byte, root *node) (int, error) {
-	count, number := 0, 0
+// replay applies a file's lines to root.
+func replay(data []byte, root *node) error {
+	number := 0
 	for line := range bytes.Lines(data) {
 		if number++; number == 1 {
 			if err := checkHeader(line); err != nil {
-				return 0, err
+				return err
 			}
 			continue
 		}
 		var writes []Entry
 		if err := json.Unmarshal(line, &writes); err != nil {
-			return 0, fmt.Errorf("line %d is damaged (%w); `tenon sandbox reset` starts afresh", number, err)
+			return fmt.Errorf("line %d is damaged (%w); `tenon sandbox reset` starts afresh", number, err)
 		}
 		for _, w := range writes {
 			root.set(w.Key, w.Value)
 		}
-		count += len(writes)
 	}
-	return count, nil
+	return nil
 }
 
 func checkHeader(line []byte) error {
@@ -101,6 +130,7 @@ func (f *storeFile) append(writes []Entry) error {
 		return fmt.Errorf("saving the sandbox: %w", err)
 	}
 	f.size += int64(n)
+	f.grown = true
 	return nil
 }
 
@@ -121,10 +151,10 @@ func (f *storeFile) rewrite(entries []Entry) error {
 	if f.log != nil {
 		_ = f.log.Close() // Windows cannot replace an open file.
 	}
-	if err := os.Rename(f.path+".new", f.path); err != nil {
-		return err
+	renameErr := os.Rename(f.path+".new", f.path)
+	if renameErr == nil {
+		f.size = int64(buf.Len())
 	}
-	f.size = int64(buf.Len())
 	f.log, err = os.OpenFile(f.path, os.O_WRONLY, 0o600)
-	return err
+	return errors.Join(renameErr, err)
 }

@@ -35,6 +35,7 @@ type World struct {
 	faults   Faults
 	attempts map[string]*attempts
 	buckets  buckets
+	behind   map[string]bool // whether the next request for a URL goes to a stale replica
 	log      []Request
 	logBytes int
 	usage    recorder
@@ -61,6 +62,7 @@ func (w *World) SetFaults(f Faults) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.faults, w.attempts, w.buckets = f, map[string]*attempts{}, buckets{}
+	w.behind = map[string]bool{}
 }
 
 // Travel waits for some round trips of the latency fault, or until the client has gone.
@@ -118,6 +120,7 @@ func (w *World) ServeHTTP(out http.ResponseWriter, r *http.Request) {
 	} else if fault := w.disturb(c); fault != nil {
 		err, injected = fault, true
 	} else {
+		w.chooseReplica(c)
 		reply, err = w.handle(cloud, c)
 	}
 	if err != nil {
