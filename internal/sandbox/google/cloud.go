@@ -1,6 +1,9 @@
-// Package google simulates the Google Cloud APIs that tenon's resource types
-// use. Each object is stored as its REST document, under
-// google/SERVICE/RESOURCE-NAME, and is refused where the real service refuses it.
+// Package google simulates Google Cloud's APIs. Each object is stored as its REST
+// document, under google/SERVICE/RESOURCE-NAME, and is refused where the real
+// service refuses it.
+//
+// A call goes to a written route if there is one. Otherwise serveGeneric answers
+// it from the catalogue's table of APIs, and a row says how its kind differs.
 package google
 
 import (
@@ -24,6 +27,9 @@ const (
 // The services, by the first label of their host name.
 const (
 	artifactRegistry = "artifactregistry"
+	bigQuery         = "bigquery"
+	dns              = "dns"
+	sqlAdmin         = "sqladmin"
 	billing          = "cloudbilling"
 	compute          = "compute"
 	container        = "container"
@@ -45,11 +51,22 @@ type service struct {
 	routes   []route
 }
 
-var services = sync.OnceValue(func() map[string]service {
+// writtenServices is filled on first use, like rowsByKind and for the same reason.
+var (
+	servicesOnce    sync.Once
+	writtenServices map[string]service
+)
+
+func services() map[string]service {
+	servicesOnce.Do(func() { writtenServices = listServices() })
+	return writtenServices
+}
+
+func listServices() map[string]service {
 	return map[string]service{
 		artifactRegistry: {"/v1/", "ARTIFACT_REGISTRY", repositoryRoutes()},
-		billing:          {"/v1/", "CLOUD_BILLING", []route{{"GET projects/*/billingInfo", getBillingInfo}}},
-		compute:          {"/compute/v1/", "COMPUTE", computeRoutes()},
+		billing:          {"/v1/", "CLOUD_BILLING", nil},
+		compute:          {"/compute/v1/", "COMPUTE", nil},
 		container:        {"/v1/", "CONTAINER", slices.Concat(clusterRoutes(), nodePoolRoutes())},
 		iam:              {"/v1/", "IAM_BETA", slices.Concat(accountRoutes(), customRoleRoutes())},
 		logging:          {"/v2/", "LOGGING", slices.Concat(sinkRoutes(), logEntryRoutes())},
@@ -59,7 +76,7 @@ var services = sync.OnceValue(func() map[string]service {
 		serviceUsage:     {"/v1/", "SERVICE_USAGE", serviceUsageRoutes()},
 		storage:          {"/storage/v1/", "STORAGE", bucketRoutes()},
 	}
-})
+}
 
 // Collections lists the kinds of object that can be made and deleted, in no
 // order, as patterns such as //pubsub.googleapis.com/projects/*/topics/*.
@@ -127,6 +144,8 @@ func (Cloud) Refusal(c *sim.Call, err *sim.Error) sim.Reply {
 	detail := doc{"code": err.Status, "message": err.Message}
 	if c.Host == storage+domain {
 		detail["errors"] = []doc{{"domain": "global", "reason": cmp.Or(storageReasons[err.Status], "backendError"), "message": err.Message}}
+	} else if slices.Contains([]string{compute, sqlAdmin, dns, bigQuery}, serviceOf(c.Host, c.Path)) {
+		detail["errors"] = []doc{{"domain": "global", "reason": cmp.Or(err.Code, storageReasons[err.Status], "backendError"), "message": err.Message}}
 	} else {
 		detail["status"] = cmp.Or(err.Code, statusNames[err.Status], "INVALID_ARGUMENT")
 	}

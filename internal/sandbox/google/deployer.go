@@ -54,7 +54,7 @@ func note(c *sim.Call, permission, project string) {
 // notePoll records what polling an operation needs. The sandbox's are often over
 // at once, and then go unpolled, but the real ones are not.
 func (r *request) notePoll(operation string) {
-	method, _ := methods.Find(r.service, http.MethodGet, "/v1/"+operation)
+	method, _ := methods.Find(r.service, http.MethodGet, r.base+operation)
 	if len(method.Permissions) == 0 {
 		noteUnknown(r.Call, method)
 	}
@@ -66,7 +66,7 @@ func (r *request) notePoll(operation string) {
 // noteUnserved records a call that the sandbox lacks as unknown, even if its method
 // has permissions: the sandbox cannot tell where they apply, or what the body adds.
 func noteUnserved(c *sim.Call) {
-	method, _ := methods.Find(strings.TrimSuffix(c.Host, domain), c.Method, c.Path)
+	method, _ := methods.Find(serviceOf(c.Host, c.Path), c.Method, c.Path)
 	noteUnknown(c, method)
 }
 
@@ -115,8 +115,7 @@ func (r *request) authorizesItself() bool {
 	if r.service == storage {
 		return r.Method == http.MethodPost && matches("b/*/o", r.name)
 	}
-	_, verb := splitVerb(r.Path)
-	return slices.Contains([]string{"publish", "pull", "acknowledge", "write", "route"}, verb)
+	return (r.service == pubSub || r.service == logging) && slices.Contains([]string{"publish", "pull", "acknowledge", "write", "route"}, r.verb)
 }
 
 // needOn finds the policy and the project that decide a permission on a name.

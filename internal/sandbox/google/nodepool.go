@@ -30,17 +30,6 @@ func nodePoolRoutes() []route {
 	}
 }
 
-// computeRoutes serves the little of Compute Engine that other types lead to:
-// a pool's size is that of its instance groups, and a bucket knows only the
-// number of its project.
-func computeRoutes() []route {
-	return []route{
-		{"GET projects/*", func(r *request) (any, error) { return doc{"name": r.project()}, nil }},
-		{"GET projects/*/zones/*/instanceGroupManagers", func(r *request) (any, error) { return listItems(r, nil) }},
-		{"GET projects/*/zones/*/instanceGroupManagers/*", getObject},
-	}
-}
-
 // inCluster runs a change to a cluster's pools as an operation on the cluster.
 func inCluster(change edit) handler {
 	return func(r *request) (any, error) {

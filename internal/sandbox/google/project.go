@@ -3,6 +3,7 @@ package google
 import (
 	"hash/fnv"
 	"net/http"
+	"path"
 	"strconv"
 	"strings"
 
@@ -26,22 +27,36 @@ func stableHash(text string) uint64 {
 // useProject brings a project into being, and returns its ID. Only a project
 // that has been used is known by its number.
 func useProject(tx *sim.Tx, idOrNumber string) (id string, err error) {
-	const index = "google/numbers/"
-	if tx.Get(index+idOrNumber, &id) {
+	if tx.Get(numberKey(idOrNumber), &id) {
 		return id, nil
 	}
 	if !projectPattern().MatchString(idOrNumber) {
 		return "", sim.Errorf(http.StatusForbidden, "", "Project %q not found or permission denied. A project ID is 6 to 30 lowercase letters, digits and dashes.", idOrNumber)
 	}
-	if key := index + ProjectNumber(idOrNumber); !tx.Has(key) {
+	if key := numberKey(ProjectNumber(idOrNumber)); !tx.Has(key) {
 		tx.Put(key, idOrNumber)
 	}
 	return idOrNumber, nil
 }
 
+// numberKey holds the ID of the project, or the name of the account, that has a number.
+func numberKey(number string) string { return "google/numbers/" + number }
+
+var ownNumberPattern = pattern(`^70000\d{7}$`)
+
+// isOwnNumber reports whether an ID is one that newNumber gives out.
+func isOwnNumber(id string) bool { return ownNumberPattern().MatchString(id) }
+
+var digits = pattern(`^\d+$`)
+
+// resolveProject gives the request's project by ID. Outside the Resource Manager,
+// a number that no known project has stands for a project of its own.
 func (r *request) resolveProject() (err error) {
 	parts := strings.Split(r.name, "/")
-	if len(parts) < 2 || parts[0] != "projects" || parts[1] == "-" && r.service == iam {
+	if r.project() == "" || parts[1] == "-" || parts[1] == "_" {
+		return nil
+	}
+	if digits().MatchString(parts[1]) && r.service != resourceManager && !r.Has(numberKey(parts[1])) {
 		return nil
 	}
 	parts[1], err = useProject(r.Tx, parts[1])
@@ -49,22 +64,30 @@ func (r *request) resolveProject() (err error) {
 	return err
 }
 
+var numberedProject = pattern(`(^|/)projects/\d+`)
+
+// withProjectID rewrites a name that gives a known project by number.
+func (r *request) withProjectID(name string) string {
+	return numberedProject().ReplaceAllStringFunc(name, func(start string) string {
+		id := path.Base(start)
+		r.Get(numberKey(id), &id)
+		return path.Dir(start) + "/" + id
+	})
+}
+
+// withProjectNumber rewrites a name that starts with a project's ID.
+func withProjectNumber(name string) string {
+	parts := strings.Split(name, "/")
+	if len(parts) > 1 && parts[0] == "projects" && !digits().MatchString(parts[1]) {
+		parts[1] = ProjectNumber(parts[1])
+	}
+	return strings.Join(parts, "/")
+}
+
 func projectRoutes() []route {
 	always := func(r *request) (string, error) { return r.name, nil }
-	return append(policyRoutes("POST", "projects/*", always), route{"GET projects/*", getProject})
-}
-
-func getProject(r *request) (any, error) {
-	id := r.project()
-	return doc{
-		"projectId": id, "name": id, "projectNumber": ProjectNumber(id),
-		"lifecycleState": "ACTIVE", "createTime": "2020-01-01T00:00:00Z",
-	}, nil
-}
-
-func getBillingInfo(r *request) (any, error) {
-	return doc{
-		"name": r.name, "projectId": r.project(),
-		"billingAccountName": "billingAccounts/000000-000000-000000", "billingEnabled": true,
-	}, nil
+	return append(policyRoutes("POST", "projects/*", always),
+		route{"DELETE projects/*", deleteProject},
+		route{"DELETE tagBindings/**", deleteTagBinding},
+	)
 }

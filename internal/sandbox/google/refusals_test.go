@@ -1,6 +1,7 @@
 package google
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -27,7 +28,7 @@ func converse(t *testing.T, faults sim.Faults, script string) {
 		asked, want, _ := strings.Cut(line, " => ")
 		words := append(strings.SplitN(asked, " ", 3), "")
 		service, name, _ := strings.Cut(words[1], "/")
-		req := httptest.NewRequest(words[0], "https://"+service+domain+services()[service].base+name, strings.NewReader(words[2]))
+		req := httptest.NewRequest(words[0], "https://"+service+domain+baseOf(service, name)+name, strings.NewReader(words[2]))
 		req.Header.Set("Authorization", "Bearer "+Cloud{}.Env()["GOOGLE_OAUTH_ACCESS_TOKEN"])
 		answer := httptest.NewRecorder()
 		world.ServeHTTP(answer, req)
@@ -35,6 +36,14 @@ func converse(t *testing.T, faults sim.Faults, script string) {
 			t.Errorf("%s\ngot %d %s", line, answer.Code, answer.Body)
 		}
 	}
+}
+
+// baseOf is the path before a script's name, unless the name has a version of its own.
+func baseOf(service, name string) string {
+	if base, _ := splitBase("/" + name); base != "" {
+		return "/"
+	}
+	return cmp.Or(services()[service].base, "/v1/")
 }
 
 func TestRequestsNeedAToken(t *testing.T) {
@@ -52,7 +61,7 @@ func TestProjectsExistFromFirstUse(t *testing.T) {
 		GET cloudresourcemanager/projects/813766736138 => 200 'projectId':'demo-project'
 		GET cloudresourcemanager/projects/demo-shop => 200 'projectNumber':'175028830829'
 		GET cloudresourcemanager/projects/Bad => 403
-		GET pubsub/P/snapshots/s => 400 does not implement`)
+		GET pubsub/P/postcards/s => 400 does not implement`)
 }
 
 func TestPubSubRefusals(t *testing.T) {

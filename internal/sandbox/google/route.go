@@ -2,11 +2,14 @@ package google
 
 import (
 	"cmp"
+	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/tenon-iac/tenon/internal/catalog/apis"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -20,37 +23,99 @@ type route struct {
 	handle  handler
 }
 
-// request is a call that matched a route.
+// request is a call that matched a route, or a method in the table of APIs.
 type request struct {
 	*sim.Call
 	service string
-	// name is the resource or collection, with any project given by its ID.
-	name string
+	// base is the path through the version, such as /compute/v1/.
+	base string
+	// name is the resource or collection, with any project given by its ID, and
+	// verb is what follows it after a colon.
+	name, verb string
+	// api and method are nil where the table lacks them.
+	api    *apis.API
+	method *apis.Method
 }
 
+// throughVersion matches a path up to the names of resources. Its group is the
+// major number, which Compute's beta and alpha lack.
+var throughVersion = pattern(`^(?:/[^/]+)*?/(?:v(\d)\w*|alpha|beta)/(?:admin/)?`)
+
+// splitBase gives the start of a path through its version, and the major number.
+func splitBase(path string) (base string, major int) {
+	found := throughVersion().FindStringSubmatch(path)
+	if found == nil {
+		return "", 0
+	}
+	major, _ = strconv.Atoi(cmp.Or(found[1], "1"))
+	return found[0], major
+}
+
+// serviceOf names the service of a host, which may be regional, as in
+// us-central1-run and secretmanager.us-central1.rep, or the shared www.
+func serviceOf(host, path string) string {
+	label, _, _ := strings.Cut(host, ".")
+	if label == "www" {
+		label, _, _ = strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	}
+	return label[strings.LastIndexByte(label, '-')+1:]
+}
+
+// findRoute gives a call its handler: a written route of the same major version
+// of the service, or else the generic one. The Resource Manager's routes serve
+// all its versions.
 func findRoute(c *sim.Call) (*request, handler) {
-	label := strings.TrimSuffix(c.Host, domain)
-	s := services()[label]
-	// Cloud Storage takes content under a prefix of its own.
-	rest, ok := strings.CutPrefix(strings.TrimPrefix(c.Path, "/upload"), s.base)
-	if !ok {
+	// Cloud Storage and BigQuery take content under a prefix of its own.
+	full := strings.TrimPrefix(c.Path, "/upload")
+	base, major := splitBase(full)
+	if base == "" {
 		return nil, nil
 	}
-	name, verb := rest, ""
-	if label != storage {
-		name, verb = splitVerb(rest)
+	r := &request{Call: c, service: serviceOf(c.Host, full), base: base, name: full[len(base):]}
+	if r.service != storage {
+		r.name, r.verb = splitVerb(r.name)
 	}
-	if !matches("b/*/o/**", name) { // an object's name may end in a slash
-		name = strings.TrimSuffix(name, "/")
+	if !matches("b/*/o/**", r.name) { // an object's name may end in a slash
+		r.name = strings.TrimSuffix(r.name, "/")
 	}
+	r.findMethod(major)
+
+	s := services()[r.service]
+	_, written := splitBase(s.base)
 	for _, candidate := range s.routes {
 		method, target, _ := strings.Cut(candidate.pattern, " ")
 		wantName, wantVerb := splitVerb(target)
-		if method == c.Method && verb == wantVerb && matches(wantName, name) {
-			return &request{Call: c, service: label, name: name}, candidate.handle
+		if (major == written || r.service == resourceManager) && method == c.Method && r.verb == wantVerb && matches(wantName, r.name) {
+			return r, candidate.handle
 		}
 	}
-	return nil, nil
+	if r.method == nil && rowOf(kindOf(r.service, r.name)).verbs[r.verb] == nil {
+		return nil, nil
+	}
+	return r, serveGeneric
+}
+
+// findMethod looks the call up in its own major version of the API, and then in
+// the others. What looks like a verb may be part of an ID.
+func (r *request) findMethod(major int) {
+	all := slices.Clone(apis.Of(r.service))
+	if at := slices.IndexFunc(all, func(api *apis.API) bool { return api.Major == major }); at > 0 {
+		all[0], all[at] = all[at], all[0]
+	}
+	for _, api := range all {
+		r.api, r.method = api, api.Find(r.Method, r.name, r.verb)
+		if r.method != nil {
+			return
+		}
+	}
+	if len(all) == 0 {
+		return
+	}
+	r.api = all[0]
+	if r.verb != "" && r.Method != http.MethodPost && r.olderStyle() {
+		r.name, r.verb = r.name+":"+r.verb, ""
+		r.method = r.api.Find(r.Method, r.name, "")
+	}
 }
 
 // splitVerb cuts off a custom method. Project IDs may hold a colon too, but
@@ -84,13 +149,27 @@ func objectKey(service, name string) string { return "google/" + service + "/" +
 // key is where an object of the request's service is stored.
 func (r *request) key(name string) string { return objectKey(r.service, name) }
 
-// part is one segment of the request's name, counted from 0.
-func (r *request) part(i int) string { return strings.Split(r.name, "/")[i] }
+// part is one segment of the request's name, counted from 0, or "" past its end.
+func (r *request) part(i int) string {
+	if parts := strings.Split(r.name, "/"); i < len(parts) {
+		return parts[i]
+	}
+	return ""
+}
 
 // prefix is the first n segments of the request's name.
-func (r *request) prefix(n int) string { return strings.Join(strings.Split(r.name, "/")[:n], "/") }
+func (r *request) prefix(n int) string {
+	parts := strings.Split(r.name, "/")
+	return strings.Join(parts[:min(n, len(parts))], "/")
+}
 
-func (r *request) project() string { return r.part(1) }
+// project is the project that the request's name starts with, or "".
+func (r *request) project() string {
+	if r.part(0) != "projects" {
+		return ""
+	}
+	return r.part(1)
+}
 
 func (r *request) timestamp() string { return r.Now.UTC().Format(time.RFC3339) }
 

@@ -1,0 +1,120 @@
+package google
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tenon-iac/tenon/internal/catalog/apis"
+)
+
+// serveList answers with a page of a collection, in which "-" stands for any ID.
+func (r *request) serveList() (any, error) {
+	if matches("projects/*/aggregated/*", r.name) {
+		return r.serveAggregated()
+	}
+	member := r.at(r.service, r.name+"/*")
+	if err := member.checkParents(); err != nil {
+		return nil, err
+	}
+	objects := map[string]doc{}
+	for _, name := range r.members() {
+		if object, err := r.at(r.service, name).find(); err == nil && r.selects(object) {
+			objects[name] = object
+		}
+	}
+	size, _ := strconv.Atoi(cmp.Or(r.param("pageSize"), r.param("maxResults")))
+	names, next := r.Page(slices.Sorted(maps.Keys(objects)), r.param("pageToken"), cmp.Or(max(size, 0), 500))
+	var items []any
+	for _, name := range names {
+		items = append(items, objects[name])
+	}
+	answer := r.listAnswer(member.class().shape, items)
+	if next != "" {
+		answer["nextPageToken"] = next
+	}
+	return answer, nil
+}
+
+// listAnswer puts items where the method's response has a list of their shape.
+func (r *request) listAnswer(shape *apis.Shape, items []any) doc {
+	answer := doc{}
+	fillKind(answer, r.method.Response)
+	if r.service == compute {
+		answer["id"], answer["selfLink"] = r.name, computeLink+r.name
+	}
+	if len(items) == 0 {
+		return answer
+	}
+	field := cmp.Or(listOfShape(r.method.Response, shape), listOfShape(r.method.Response, nil), path.Base(r.name))
+	answer[field] = items
+	return answer
+}
+
+// members lists the names in the collection r.name.
+func (r *request) members() []string {
+	var names []string
+	fixed, _, wild := strings.Cut(r.name, "/-/")
+	keys := r.Children(r.key(r.name))
+	if wild {
+		keys = r.Below(r.key(fixed))
+	}
+	for _, key := range keys {
+		if name := strings.TrimPrefix(key, r.key("")); matches(strings.ReplaceAll(r.name, "/-", "/*")+"/*", name) || !wild {
+			names = append(names, name)
+		}
+	}
+	if listed := rowOf(kindOf(r.service, r.name+"/*")).listed; listed != nil && !wild {
+		for _, id := range listed(r) {
+			names = append(names, r.name+"/"+id)
+		}
+	}
+	return names
+}
+
+// serveAggregated lists a Compute collection in every scope of a project.
+func (r *request) serveAggregated() (any, error) {
+	collection := path.Base(r.name)
+	scoped := doc{}
+	for _, key := range r.Below(r.key(r.prefix(2))) {
+		name := strings.TrimPrefix(key, r.key(""))
+		if kindOf(r.service, name) != r.service+"/"+collection {
+			continue
+		}
+		scope := strings.TrimPrefix(path.Dir(path.Dir(name)), r.prefix(2)+"/")
+		if object, err := r.at(r.service, name).find(); err == nil && r.selects(object) {
+			scoped[scope] = doc{collection: append(asDoc(scoped[scope]).list(collection), object)}
+		}
+	}
+	answer := r.listAnswer(nil, nil)
+	answer["items"] = scoped
+	return answer, nil
+}
+
+// equality is a filter that compares one field with one plain value.
+var equality = pattern(`^\(?\s*([\w.]+)\s*(?:=|\seq\s)\s*["']?([\w./:@-]+)["']?\s*\)?$`)
+
+// selects applies a list's parent parameter, and its filter as far as that is a
+// conjunction of equalities. Any other term selects everything.
+func (r *request) selects(object doc) bool {
+	if parent := r.param("parent"); parent != "" && object.str("parent") != "" && !r.sameParent(parent, object.str("parent")) {
+		return false
+	}
+	for term := range strings.SplitSeq(r.param("filter"), " AND ") {
+		found := equality().FindStringSubmatch(term)
+		if found == nil {
+			continue
+		}
+		value := cmp.Or(object.get(found[1]), object.get(camelCase(found[1])))
+		if text, ok := value.(string); ok && text != found[2] && !strings.HasSuffix(text, "/"+found[2]) {
+			return false
+		}
+	}
+	return true
+}
+
+// sameParent compares two names, either of which may give a project by number.
+func (r *request) sameParent(a, b string) bool { return r.withProjectID(a) == r.withProjectID(b) }
