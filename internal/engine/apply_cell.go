@@ -27,6 +27,7 @@ func (a *applier) evaluate(c *cell) *batch {
 	case !isResource:
 		c.evaluateAsDrawn()
 		c.keepDrawn()
+		a.keepPromise(c)
 		return nil
 	case r.leftOut(c):
 		return nil

@@ -49,7 +49,7 @@ func (e *Engine) plan(ctx context.Context, round *plan.Plan, earlier []*plan.Def
 		// Holding a block back defers all that depends on it, which takes another walk.
 		if again, more := p.run(); !again {
 			diags = tidy(append(diags, more...))
-			p.result.Errored = diags.HasErrors()
+			p.result.Errored, p.result.Promised = diags.HasErrors(), p.promises()
 			p.walk.show()
 			return &p.result, diags
 		}
@@ -83,6 +83,8 @@ type planner struct {
 	withheld map[*plan.Change]outcome
 	// managed lists the cells of managed resources that have triggers or may use ephemeral values.
 	managed []*cell
+	// optimistic lists the module instances whose known outputs the plan promises.
+	optimistic []*moduleInstance
 	// triggering lists the cells of resources that have action triggers.
 	triggering []*cell
 	imports    map[addr.Instance]*importRequest

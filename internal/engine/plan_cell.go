@@ -21,6 +21,7 @@ func (p *planner) evaluate(c *cell) *batch {
 	case *variable:
 		c.ok(block.deprecation(c))
 		c.evaluateAsDrawn()
+		p.noteOptimism(c, block)
 	default:
 		c.evaluateAsDrawn()
 	}

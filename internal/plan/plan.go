@@ -68,6 +68,9 @@ type Plan struct {
 	// Drawn holds, by address, the locals and module arguments that an earlier
 	// round made with timestamp(), uuid() or their like.
 	Drawn map[string]cty.Value
+	// Promised holds, by address, outputs of called modules that the apply keeps as planned,
+	// though they might evaluate otherwise by then.
+	Promised map[string]cty.Value
 	// Relevant lists the attributes that the changes refer to, directly or not.
 	// Drift elsewhere is not worth showing.
 	Relevant []Attribute
