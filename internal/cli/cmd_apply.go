@@ -35,7 +35,7 @@ func destroyCommand(a *app, f *flags) runner {
 }
 
 func (a *app) applyRunner(f *flags, pf *planFlags) runner {
-	f.Bool("suppress-forget-errors", false, "") // forgetting is no error here
+	f.BoolVar(&pf.mayForget, "suppress-forget-errors", false, "Exit with 0 from a destroy that leaves objects with destroy = false.")
 	auto := f.Bool("auto-approve", false, "Do not ask for approval, of any round.")
 	return func(ctx context.Context, args []string) hcl.Diagnostics {
 		v := a.openView(pf.looks)
@@ -63,7 +63,7 @@ func (a *app) applyFresh(ctx context.Context, pf *planFlags, v view.Run, mode pr
 	if first == nil || first.Errored {
 		return nil
 	}
-	return a.conclude(ctx, run.Apply(first, mode), pf.flags, v)
+	return a.conclude(ctx, run.Apply(first, mode), pf, v)
 }
 
 func (a *app) applySaved(ctx context.Context, path string, pf *planFlags, v view.Run) (diags hcl.Diagnostics) {
@@ -83,20 +83,23 @@ func (a *app) applySaved(ctx context.Context, path string, pf *planFlags, v view
 		return nil
 	}
 	defer a.close(run, &diags)
-	return a.conclude(ctx, run.ApplySaved(), pf.flags, v)
+	return a.conclude(ctx, run.ApplySaved(), pf, v)
 }
 
 // conclude shows how an apply ended, and sets the exit code.
-func (a *app) conclude(ctx context.Context, o project.Outcome, f *flags, v view.Run) hcl.Diagnostics {
+func (a *app) conclude(ctx context.Context, o project.Outcome, pf *planFlags, v view.Run) hcl.Diagnostics {
 	switch o.Ending {
 	case project.Completed:
 		v.Applied(o)
 		if o.Mode != plan.Destroy {
 			return v.Outputs(o.State)
 		}
+		if !pf.mayForget {
+			return o.KeptError()
+		}
 	case project.Stopped:
-		paths := f.options.Paths
-		command := a.applyCommandFor(f, o.Next.File, cmp.Or(paths.Out, paths.In))
+		paths := pf.flags.options.Paths
+		command := a.applyCommandFor(pf.flags, o.Next.File, cmp.Or(paths.Out, paths.In))
 		v.Stopped(o, command)
 		// Pipelines show only the errors of a step that fails.
 		a.report(needsApproval(o.Next, command))

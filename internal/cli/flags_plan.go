@@ -18,10 +18,10 @@ import (
 
 // planFlags are the flags that plan, apply, destroy and refresh share.
 type planFlags struct {
-	flags                *flags
-	looks                *viewOptions
-	options              plan.Options
-	destroy, refreshOnly bool
+	flags                           *flags
+	looks                           *viewOptions
+	options                         plan.Options
+	destroy, refreshOnly, mayForget bool
 }
 
 // planningFlags declares what every command that plans takes.

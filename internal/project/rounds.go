@@ -1,9 +1,14 @@
 package project
 
 import (
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/change"
 	"github.com/tenon-iac/tenon/internal/engine"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/render"
@@ -34,6 +39,8 @@ type Outcome struct {
 	Elapsed time.Duration // without the time spent waiting for answers
 	// State is the state that a Completed apply left.
 	State *state.State
+	// Kept lists the objects that a destroy forgot because their lifecycle says destroy = false.
+	Kept []addr.Object
 	// Next is the round that a Stopped apply saved.
 	Next NextRound
 }
@@ -93,6 +100,7 @@ type rounds struct {
 	count   int
 	// recorded counts imports and forgets, which reach no provider.
 	recorded plan.Counts
+	kept     []addr.Object
 }
 
 // run applies an approved round and those that follow from it.
@@ -141,13 +149,40 @@ func (r *rounds) apply(p *plan.Plan) (s *state.State, ok bool) {
 	counts := p.Count()
 	r.recorded.Import += counts.Import
 	r.recorded.Forget += counts.Forget
+	for _, c := range p.Changes {
+		if p.Mode == plan.Destroy && c.Action == change.Forget && r.skipsDestroy(p, c.Addr) {
+			r.kept = append(r.kept, c.Addr)
+		}
+	}
 	return s, true
+}
+
+// skipsDestroy tells an object whose own block says or said destroy = false from one that a removed block lets go.
+func (r *rounds) skipsDestroy(p *plan.Plan, at addr.Object) bool {
+	if c := r.config.Descendant(at.Module.Module()); c != nil && c.Module.Resources[at.Local] != nil {
+		return c.Module.Resources[at.Local].SkipDestroy
+	}
+	record := p.Prior.Objects[at]
+	return record != nil && record.SkipDestroy
+}
+
+// KeptError says that a destroy has left objects standing, or is nil if it has not.
+func (o Outcome) KeptError() hcl.Diagnostics {
+	if len(o.Kept) == 0 {
+		return nil
+	}
+	var list strings.Builder
+	for _, at := range o.Kept {
+		list.WriteString("\n  - " + at.String())
+	}
+	return errorf("Some objects were forgotten, not destroyed",
+		"These have destroy = false. They still exist, and are no longer in the state:%s\n\nGive -suppress-forget-errors if this is what you expect.", list.String())
 }
 
 func (r *rounds) outcome(ending Ending, last *plan.Plan) Outcome {
 	done := r.finished.counts()
 	done.Import, done.Forget = r.recorded.Import, r.recorded.Forget
-	return Outcome{Ending: ending, Mode: last.Mode, Done: done, Rounds: r.count, Elapsed: time.Since(r.started)}
+	return Outcome{Ending: ending, Mode: last.Mode, Done: done, Kept: r.kept, Rounds: r.count, Elapsed: time.Since(r.started)}
 }
 
 // tally counts the operations that finished. Plans cannot be summed for this,
