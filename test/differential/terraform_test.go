@@ -13,7 +13,7 @@ import (
 // comparedWithTerraform matches the parts that must agree. Terraform's documents differ in much else.
 const comparedWithTerraform = `exit codes|calls.*|state\.outputs.*|state\.resources\[.*\]\.(attributes|identity).*` +
 	`|plan\.resource_changes\[[^ ]*\](\.change\.(actions|importing|before|after|before_identity|after_identity)\b.*)?` +
-	`|plan\.output_changes.*|plan\.action_invocations(\[.*\](\.(config_.*|\w+_action_trigger.*))?)?` +
+	`|plan\.output_changes.*|plan\.configuration\.root_module\.actions.*|plan\.action_invocations(\[.*\](\.(config_.*|\w+_action_trigger.*))?)?` +
 	`|plan\.(planned_values|prior_state)\..*\]\.identity.*`
 
 // TestTerraformCases compares with Terraform what OpenTofu 1.11 lacks.

@@ -32,6 +32,16 @@ type moduleConfig struct {
 	Resources []resourceConfig          `json:"resources,omitempty"`
 	Calls     map[string]callConfig     `json:"module_calls,omitempty"`
 	Variables map[string]variableConfig `json:"variables,omitempty"`
+	Actions   []actionConfig            `json:"actions,omitempty"`
+}
+
+type actionConfig struct {
+	Address           string      `json:"address"`
+	Type              string      `json:"type"`
+	Name              string      `json:"name"`
+	ProviderConfigKey string      `json:"provider_config_key"`
+	Count             *expression `json:"count_expression,omitempty"`
+	ForEach           *expression `json:"for_each_expression,omitempty"`
 }
 
 type outputConfig struct {
@@ -107,6 +117,10 @@ func (d *configuration) module(c *config.Config) moduleConfig {
 	for _, r := range c.Module.Resources {
 		m.Resources = append(m.Resources, d.resource(c, r))
 	}
+	for _, a := range c.Module.Actions {
+		m.Actions = append(m.Actions, actionConfig{a.String(), a.Type, a.Name, providerKey(c, a.Provider.ProviderName), repetitionOf(a.Count), repetitionOf(a.ForEach)})
+	}
+	slices.SortFunc(m.Actions, func(a, b actionConfig) int { return cmp.Compare(a.Address, b.Address) })
 	slices.SortFunc(m.Resources, func(a, b resourceConfig) int {
 		return cmp.Or(cmp.Compare(modeOrder(a.Mode), modeOrder(b.Mode)), cmp.Compare(a.Address, b.Address))
 	})
