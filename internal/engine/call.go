@@ -181,6 +181,7 @@ func (mc *call) evaluate(c *cell) *batch {
 			child.pattern = c.in.pattern.Child(mc.config.Name, instance.Key)
 		}
 		x.children[i] = child
+		child.takeOverride()
 		child.populate()
 	}
 	return nil

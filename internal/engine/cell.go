@@ -33,6 +33,9 @@ type moduleInstance struct {
 	most int
 	// awaitsChange is set if a depends_on of an enclosing call names a pending change.
 	awaitsChange bool
+	// overridden is set if a test has given the instance's outputs.
+	overridden bool
+	given      map[string]cty.Value
 }
 
 // cell is one block in one module instance. Once done, it does not change.
@@ -108,11 +111,18 @@ func (c *cell) run() *batch {
 		c.failed = true
 		return nil
 	}
+	if c.in.overridden {
+		return c.evaluateOverridden()
+	}
 	return c.in.walk.phase.evaluate(c)
 }
 
 // expand works out the cell's instances, or what stands for them; nil after a failure.
 func (c *cell) expand(r lang.Repetition, scope lang.Scope) *expansion {
+	if c.in.overridden {
+		c.expansion = &expansion{known: true}
+		return c.expansion
+	}
 	c.expansion = c.in.walk.phase.expand(c, r, scope)
 	return c.expansion
 }

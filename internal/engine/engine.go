@@ -40,6 +40,8 @@ type Engine struct {
 	Unconfigured provider.Factory
 	// StandIn, if set, may have something else serve an object in place of its provider.
 	StandIn provider.StandIn
+	// OverrideModule may be nil.
+	OverrideModule ModuleOverride
 	// Inspect, if set, is given the values of each plan and apply when it ends.
 	Inspect func(*Values)
 

@@ -28,6 +28,8 @@ type Bench struct {
 	// ctx outlasts an interrupt, since cleaning up needs the providers and the sandbox.
 	ctx       context.Context
 	providers *providerSet
+	// loading guards the loaders, since runs may overlap.
+	loading sync.Mutex
 	// loadedBy holds each configuration's loader, which has the text that the access check reads.
 	loadedBy map[*config.Config]*config.Loader
 
@@ -70,16 +72,27 @@ func (b *Bench) Close() hcl.Diagnostics {
 // call gives a tree of its own, which the caller may change. given holds the root
 // variables for the module sources that need any.
 func (b *Bench) Load(entry *config.Entry, given map[string]cty.Value) (root *config.Config, diags hcl.Diagnostics) {
+	b.loading.Lock()
+	defer b.loading.Unlock()
 	l := b.newLoader(b.options.Vars, state.DefaultWorkspace)
 	l.Hosts, l.Given = b.providers.locked(), given
 	if entry == nil {
 		root, diags = l.Load(b.env.Dir)
+		b.findingKeys.Lock()
 		b.encryptAs(root)
+		b.findingKeys.Unlock()
 	} else {
 		root, diags = l.LoadEntry(b.env.Dir, *entry)
 	}
 	b.loadedBy[root] = l
 	return root, diags
+}
+
+// Source is the project's, for use while runs are under way.
+func (b *Bench) Source(filename string) []byte {
+	b.loading.Lock()
+	defer b.loading.Unlock()
+	return b.Project.Source(filename)
 }
 
 // Supplied gives the variables from outside the test files, for a file in dir.

@@ -26,6 +26,8 @@ type Trial struct {
 	// StandIn may be nil. Mocked lists the providers that it serves as a whole.
 	StandIn provider.StandIn
 	Mocked  []addr.Provider
+	// OverrideModule may be nil.
+	OverrideModule engine.ModuleOverride
 }
 
 // TrialRun is a trial that has been opened for the engine.
@@ -39,6 +41,8 @@ type TrialRun struct {
 
 // Open prepares a trial. Unless there is an error, the caller must close the result.
 func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) {
+	b.loading.Lock()
+	defer b.loading.Unlock()
 	diags := b.admit(t)
 	if diags.HasErrors() {
 		return nil, diags
@@ -50,7 +54,8 @@ func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) 
 	r.providers = &providerSet{project: b.Project, cloud: shared.cloud, lock: shared.lock, sandbox: shared.sandbox, finder: shared.finder, host: shared.host}
 	opened := &TrialRun{trial: t, run: r}
 	r.engine = &engine.Engine{
-		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider, StandIn: t.StandIn, Observe: r.logEvent,
+		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider, StandIn: t.StandIn, OverrideModule: t.OverrideModule,
+		Observe:   r.logEvent,
 		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.Parallelism,
 		Inspect: func(values *engine.Values) { opened.Values = values },
 	}

@@ -1,7 +1,6 @@
 package project
 
 import (
-	"slices"
 	"sync"
 
 	"github.com/hashicorp/hcl/v2"
@@ -35,14 +34,13 @@ func (p *Project) ciphers() (*encryption.Ciphers, hcl.Diagnostics) {
 	defer p.findingKeys.Unlock()
 	if p.keyring == nil {
 		workspace, _ := p.Workspace() // whatever opens the state reports a bad one
-		loader := p.newLoader(p.options.Vars, workspace)
+		// Diagnostics must quote a saved plan's files, not those of the same names on disk.
+		loader := p.unlistedLoader(p.options.Vars, workspace)
 		loader.ReadOnly = true
 		root, diags := loader.LoadRoot(p.env.Dir)
 		if diags.HasErrors() && root.Module.Encryption != nil {
 			return nil, diags
 		}
-		// Diagnostics must quote a saved plan's files, not those of the same names on disk.
-		p.loaders = slices.DeleteFunc(p.loaders, func(l *config.Loader) bool { return l == loader })
 		p.encryptAs(root)
 	}
 	return p.keyring.ciphers()

@@ -15,12 +15,17 @@ import (
 
 // newLoader prepares to read the configuration, and lets diagnostics quote what it reads.
 func (p *Project) newLoader(vars []config.VarArg, workspace string) *config.Loader {
-	l := &config.Loader{
+	l := p.unlistedLoader(vars, workspace)
+	p.loaders = append(p.loaders, l)
+	return l
+}
+
+// unlistedLoader makes a loader whose files no diagnostic quotes.
+func (p *Project) unlistedLoader(vars []config.VarArg, workspace string) *config.Loader {
+	return &config.Loader{
 		DataDir: p.dataDir(), StartDir: cmp.Or(p.options.StartDir, p.env.Dir), Workspace: workspace, ShownIn: p.shownIn,
 		Inputs: config.Inputs{Environ: p.env.Vars, Args: vars},
 	}
-	p.loaders = append(p.loaders, l)
-	return l
 }
 
 // Source gives the text of a file that a diagnostic names. It is nil for a file

@@ -128,7 +128,7 @@ func (d *decoder) file(name string) *File {
 		Declared: map[string]*config.Variable{}, Providers: map[config.ProviderName]*Provider{},
 	}
 	if block := d.only(content, "test"); block != nil {
-		d.constant(d.content(block.Body, "parallel").Attributes["parallel"], cty.False)
+		f.parallel = d.constant(d.content(block.Body, "parallel").Attributes["parallel"], cty.False).True()
 	}
 	for _, block := range content.Blocks {
 		switch block.Type {
@@ -155,7 +155,7 @@ func (d *decoder) declare(f *File, block *hcl.Block) {
 		d.errorf(v.Range, "Duplicate variable declaration", "Variable %q is already declared at %s. Remove one of them.", v.Name, first.Range)
 	}
 	if len(v.Validations) > 0 {
-		d.errorf(v.Range, "Unsupported validation in a test file", "tenon does not check the rules of a test file's variables. Move them to the module's variable.")
+		d.add(diag.Warnf(v.Range, "Validation in a test file has no effect", "The rules of a test file's variables are not checked. Move them to the module's variable."))
 	}
 	f.Declared[v.Name] = v
 }

@@ -109,8 +109,6 @@ func (d *decoder) override(block *hcl.Block, late bool) *Override {
 	case !d.add(diags):
 	case target.IsModule() != (kind == "module") || target.Local.Mode != modes[kind]:
 		d.errorf(attr.Expr.Range(), "Invalid override target", "%s cannot override %s. Use override_resource for a resource, override_data for a data source, and override_module for a module.", block.Type, target)
-	case target.IsModule() && string(target.Module) != string(target.Module.Module()):
-		d.errorf(attr.Expr.Range(), "Unsupported override of one module instance", "tenon overrides all the instances of a module or none. Write %s, or override the resources in this instance.", target.Module.Module())
 	default:
 		return &Override{Target: target, Values: d.values(content, argument, late), Range: attr.Expr.Range()}
 	}

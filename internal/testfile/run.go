@@ -22,8 +22,7 @@ func (d *decoder) run(f *File, block *hcl.Block) *Run {
 	if !hclsyntax.ValidIdentifier(r.Name) {
 		d.errorf(block.LabelRanges[0], "Invalid run block name", "A name starts with a letter or an underscore, and holds only letters, digits, underscores and dashes.")
 	}
-	// Running in order gives the results that running side by side must.
-	d.constant(attrs["parallel"], cty.False)
+	r.Parallel = d.constant(attrs["parallel"], cty.BoolVal(f.parallel)).True()
 	if options := d.only(content, "plan_options"); options != nil {
 		r.Options = d.planOptions(options)
 	}

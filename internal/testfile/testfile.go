@@ -22,6 +22,9 @@ type File struct {
 	Declared  map[string]*config.Variable
 	Providers map[config.ProviderName]*Provider
 	Overrides []*Override
+
+	// parallel is the test block's default for the runs.
+	parallel bool
 }
 
 // Run is a run block.
@@ -29,6 +32,8 @@ type Run struct {
 	Name string
 	// PlanOnly is set by command = plan.
 	PlanOnly bool
+	// Parallel lets it overlap with others that have it, and another state.
+	Parallel bool
 	Options  PlanOptions
 	// Module is nil if the run is of the module in the working directory.
 	Module    *config.Entry

@@ -4,10 +4,9 @@ import (
 	"context"
 	"path"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/project"
@@ -20,9 +19,11 @@ type fileRun struct {
 	file     *testfile.File
 	bench    *project.Bench
 	supplied config.Supplied
-	// outputs holds an object for each run that has ended with values.
-	outputs map[string]cty.Value
-	states  map[string]*project.Memory // by state key
+	turns    []*turn
+	// begun is set once the runs have been started, and halted once one has had an error.
+	begun  bool
+	halted atomic.Bool
+	states map[string]*project.Memory // by state key
 
 	// mu guards applied, which a second interrupt reads.
 	mu sync.Mutex
@@ -32,21 +33,26 @@ type fileRun struct {
 
 func (s *Suite) runFile(ctx context.Context, file *testfile.File, view View) *FileResult {
 	p := project.New(s.Env, s.Host, s.Options)
-	f := &fileRun{suite: s, file: file, outputs: map[string]cty.Value{}, states: map[string]*project.Memory{}}
+	f := &fileRun{suite: s, file: file, turns: turnsOf(file), states: map[string]*project.Memory{}}
+	for _, run := range file.Runs {
+		f.states[run.StateKey] = &project.Memory{}
+	}
 	result := &FileResult{Name: file.Name, Source: p.Source}
 	view.FileStarted(result)
 	if ctx.Err() == nil {
 		result.Diags = f.setUp(ctx, p)
 		result.Status = statusOf(result.Diags)
 	}
-	for _, run := range file.Runs {
-		ended := &RunResult{Name: run.Name, Started: time.Now()}
-		if result.Status != Error && ctx.Err() == nil {
-			f.run(ctx, run, ended)
-			ended.Elapsed = time.Since(ended.Started)
-		}
-		result.Runs, result.Status = append(result.Runs, ended), max(result.Status, ended.Status)
-		view.RunEnded(result, ended)
+	if f.bench != nil {
+		result.Source = f.bench.Source
+	}
+	f.begun = true
+	f.halted.Store(result.Status == Error)
+	go f.startRuns(ctx)
+	for _, t := range f.turns {
+		<-t.done
+		result.Runs, result.Status = append(result.Runs, t.result), max(result.Status, t.result.Status)
+		view.RunEnded(result, t.result)
 	}
 	view.CleaningUp(result)
 	if f.bench != nil {

@@ -2,6 +2,7 @@ package testrun
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -36,10 +37,12 @@ func (r *RunResult) addAs(status Status, diags hcl.Diagnostics) {
 }
 
 // run carries out one run block, and fills in its result.
-func (f *fileRun) run(ctx context.Context, run *testfile.Run, result *RunResult) {
+func (f *fileRun) run(ctx context.Context, t *turn) {
+	run, result := t.run, t.result
 	s := f.newScope(run)
 	trial, diags := f.prepare(run, s)
-	if !result.add(diags) {
+	// A run that this one has waited for may have ended in an error.
+	if f.halted.Load() || !result.add(diags) {
 		return
 	}
 	opened, diags := f.bench.Open(ctx, trial)
@@ -62,7 +65,7 @@ func (f *fileRun) run(ctx context.Context, run *testfile.Run, result *RunResult)
 		return
 	}
 	f.assert(run, s, opened.Values, result)
-	f.outputs[run.Name] = cty.ObjectVal(opened.Values.Outputs())
+	t.outputs = cty.ObjectVal(opened.Values.Outputs())
 	if f.suite.Options.Strict && !run.PlanOnly {
 		f.probe(ctx, run, result)
 	}
@@ -70,9 +73,6 @@ func (f *fileRun) run(ctx context.Context, run *testfile.Run, result *RunResult)
 
 // prepare loads the run's module, and gives it the test's variables, providers and overrides.
 func (f *fileRun) prepare(run *testfile.Run, s *scope) (project.Trial, hcl.Diagnostics) {
-	if f.states[run.StateKey] == nil {
-		f.states[run.StateKey] = &project.Memory{}
-	}
 	root, diags := f.bench.Load(run.Module, s.available())
 	if diags.HasErrors() {
 		return project.Trial{}, diags
@@ -107,9 +107,12 @@ func (r *RunResult) describe(run *testfile.Run, planned *plan.Plan, opened *proj
 // assert checks every assertion, whatever came of those before it.
 func (f *fileRun) assert(run *testfile.Run, s *scope, values *engine.Values, result *RunResult) {
 	for _, assertion := range run.Asserts {
-		variables := values.Variables()
+		variables, runs := values.Variables(), map[string]cty.Value{}
 		for _, t := range append(assertion.Condition.Variables(), assertion.Message.Variables()...) {
 			name := secondName(t)
+			if t.RootName() == "run" {
+				maps.Copy(runs, s.outputsOf(name))
+			}
 			if _, declared := variables[name]; t.RootName() != "var" || declared {
 				continue
 			}
@@ -117,7 +120,7 @@ func (f *fileRun) assert(run *testfile.Run, s *scope, values *engine.Values, res
 				variables[name] = value
 			}
 		}
-		names := map[string]cty.Value{"var": cty.ObjectVal(variables), "output": cty.ObjectVal(values.Outputs()), "run": cty.ObjectVal(f.outputs)}
+		names := map[string]cty.Value{"var": cty.ObjectVal(variables), "output": cty.ObjectVal(values.Outputs()), "run": cty.ObjectVal(runs)}
 		status, diags := values.Assert(assertion, names)
 		if status == state.CheckFail {
 			result.addAs(Fail, diags)

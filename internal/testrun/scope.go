@@ -90,25 +90,25 @@ type lookup func(name string, declared *config.Variable) (cty.Value, hcl.Diagnos
 
 // evaluate gives an expression's value, which is wholly known unless there is an error.
 func (s *scope) evaluate(source hcl.Expression, find lookup) (cty.Value, hcl.Diagnostics) {
-	variables := map[string]cty.Value{}
+	variables, runs := map[string]cty.Value{}, map[string]cty.Value{}
 	var diags hcl.Diagnostics
 	for _, t := range source.Variables() {
-		diags = append(diags, s.resolve(t, find, variables)...)
+		diags = append(diags, s.resolve(t, find, variables, runs)...)
 	}
 	var c lang.Compiler
 	expr := c.Expr(source)
 	if diags.HasErrors() {
 		return cty.DynamicVal, diags
 	}
-	value, more := expr.Value(s.functions.With("var", cty.ObjectVal(variables)).With("run", cty.ObjectVal(s.outputs)))
+	value, more := expr.Value(s.functions.With("var", cty.ObjectVal(variables)).With("run", cty.ObjectVal(runs)))
 	if !more.HasErrors() && !value.IsWhollyKnown() {
 		more = diag.Errorf(source.Range(), "Reference to unknown value", "This uses an output that its run does not know. Give that run command = apply.")
 	}
 	return value, append(diags, more...)
 }
 
-// resolve checks one reference, and enters a variable's value into variables.
-func (s *scope) resolve(t hcl.Traversal, find lookup, variables map[string]cty.Value) hcl.Diagnostics {
+// resolve checks one reference, and enters its value into variables or runs.
+func (s *scope) resolve(t hcl.Traversal, find lookup, variables, runs map[string]cty.Value) hcl.Diagnostics {
 	name := secondName(t)
 	switch {
 	case t.RootName() == "var" && name != "":
@@ -120,8 +120,10 @@ func (s *scope) resolve(t hcl.Traversal, find lookup, variables map[string]cty.V
 		return diags
 	case t.RootName() != "run" || name == "":
 		return diag.Errorf(t.SourceRange(), "Invalid reference", "Outside an assert block, a test file can refer only to var.NAME and run.NAME.")
-	case s.outputs[name] == cty.NilVal:
-		return diag.Errorf(t.SourceRange(), "Reference to unavailable run block", "No run named %q comes before run %q.%s", name, s.run.Name, diag.Suggest(name, maps.Keys(s.outputs)))
+	}
+	maps.Copy(runs, s.outputsOf(name))
+	if runs[name] == cty.NilVal {
+		return diag.Errorf(t.SourceRange(), "Reference to unavailable run block", "No run named %q comes before run %q.%s", name, s.run.Name, diag.Suggest(name, s.earlierNames))
 	}
 	return nil
 }

@@ -2,9 +2,11 @@
 //
 //	suite            the files of a directory, in order or side by side
 //	file, cleanup    the runs of one file, and the removal of what they made
+//	order            which runs wait for which
 //	run, expect      one run: its plan or apply, its assertions and expected failures
 //	scope            the variables and the earlier runs, as a test file sees them
-//	wiring           a run's providers, mocks and overrides
+//	wiring, override_module
+//	                 a run's providers, mocks and overrides
 //	view, text, json, junit
 //	                 what is shown
 package testrun

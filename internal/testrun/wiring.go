@@ -1,7 +1,6 @@
 package testrun
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -37,15 +36,15 @@ func wire(trial *project.Trial, file *testfile.File, run *testfile.Run, s *scope
 	}
 	w.passProviders(trial.Config, file, s)
 	w.evaluateAll(trial.Config, s)
-	for _, o := range slices.Backward(w.overrides) {
+	for _, o := range w.overrides {
 		if o.Target.IsModule() && o.In(trial.Config) {
-			w.overrideModule(trial.Config.Descendant(o.Target.Module.Module()), o)
+			w.overrideModule(trial.Config, o)
 		}
 	}
 	for at := range w.mocks {
 		trial.Mocked = append(trial.Mocked, at.Provider)
 	}
-	trial.StandIn = w.standIn
+	trial.StandIn, trial.OverrideModule = w.standIn, w.outputsOf
 	w.checkRealObjects(trial.State)
 	return w.diags
 }
@@ -134,36 +133,6 @@ func (w *wiring) valueOf(v testfile.Values) cty.Value {
 		return cty.NilVal
 	}
 	return w.values[v.Expr.Range()]
-}
-
-// overrideModule leaves a called module only its variables, and outputs that have
-// the given values or else null.
-func (w *wiring) overrideModule(c *config.Config, o *testfile.Override) {
-	var given map[string]cty.Value
-	if value := w.valueOf(o.Values); value != cty.NilVal {
-		given = value.AsValueMap()
-	}
-	// Other calls may share the module, so nothing in it is changed.
-	was := c.Module
-	hollow := &config.Module{Dir: was.Dir, Files: was.Files, Requirements: was.Requirements, Variables: map[string]*config.Variable{}, Outputs: map[string]*config.Output{}}
-	for name, v := range was.Variables {
-		unchecked := *v
-		unchecked.Validations = nil
-		hollow.Variables[name] = &unchecked
-	}
-	for name, output := range was.Outputs {
-		value, set := given[name]
-		if !set {
-			value = cty.NullVal(cty.DynamicPseudoType)
-		}
-		hollow.Outputs[name] = &config.Output{Name: name, Expr: literal(value, output.Range), Sensitive: output.Sensitive, Ephemeral: output.Ephemeral, Range: output.Range}
-	}
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if was.Outputs[name] == nil {
-			w.diags = append(w.diags, diag.Warnf(o.Range, "Output not found: "+name, "%s has no such output.%s", o.Target, diag.Suggest(name, maps.Keys(was.Outputs)))...)
-		}
-	}
-	c.Module, c.Children = hollow, nil
 }
 
 // mockOf is the mock_provider block behind a provider configuration, or nil.
