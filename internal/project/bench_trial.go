@@ -52,6 +52,10 @@ func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) 
 	r.loader = b.loadedBy[t.Config]
 	// The protections start afresh for each trial, as they do for each command.
 	r.providers = &providerSet{project: b.Project, cloud: shared.cloud, lock: shared.lock, sandbox: shared.sandbox, finder: shared.finder, host: shared.host}
+	diags = append(diags, r.declare(t.State.State())...)
+	if diags.HasErrors() {
+		return nil, diags
+	}
 	opened := &TrialRun{trial: t, run: r}
 	r.engine = &engine.Engine{
 		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider, StandIn: t.StandIn, OverrideModule: t.OverrideModule,

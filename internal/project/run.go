@@ -54,6 +54,7 @@ type Run struct {
 	session   *State // nil if only the configuration is open
 	providers *providerSet
 	engine    *engine.Engine
+	outline   *outline // nil until it is needed
 	access    accessCheck
 	finished  tally
 	// planStarted is when the last call of Plan began, from which its apply is timed.
@@ -169,7 +170,10 @@ func compareProviders(a, b addr.Provider) int { return cmp.Compare(a.String(), b
 
 func (r *Run) startSandbox() (diags hcl.Diagnostics) {
 	r.providers.sandbox, diags = r.StartSandbox(r.ctx)
-	return diags
+	if diags.HasErrors() {
+		return diags
+	}
+	return append(diags, r.declare(r.State())...)
 }
 
 func (r *Run) startEngine() hcl.Diagnostics {

@@ -68,6 +68,8 @@ type Sandbox struct {
 	env       map[string]string
 	transport *http.Transport
 	cleanup   []func() error
+	// command tells this process's declaration from others, in a sandbox that it joined.
+	command string
 }
 
 // ErrBusy means that another process has the sandbox and does not share it.

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -90,9 +91,9 @@ func Join(ctx context.Context, dir string) (*Sandbox, error) {
 // Its 404 is also the answer to clients that look for a metadata service.
 func (s *Sandbox) controlHandler() http.Handler {
 	mux := http.NewServeMux()
-	route := func(method, path string, answer func() (any, error)) {
-		mux.HandleFunc(method+" /"+s.server.Secret+path, func(w http.ResponseWriter, _ *http.Request) {
-			result, err := answer()
+	route := func(method, path string, answer func(*http.Request) (any, error)) {
+		mux.HandleFunc(method+" /"+s.server.Secret+path, func(w http.ResponseWriter, r *http.Request) {
+			result, err := answer(r)
 			if err != nil {
 				http.Error(w, err.Error(), http.StatusInternalServerError)
 				return
@@ -100,14 +101,24 @@ func (s *Sandbox) controlHandler() http.Handler {
 			_ = json.NewEncoder(w).Encode(result) // The client may have gone.
 		})
 	}
-	route(http.MethodGet, "/ping", func() (any, error) { return true, nil })
-	route(http.MethodGet, "/store", func() (any, error) { return s.World.Store.Entries(), nil })
-	route(http.MethodDelete, "/store", func() (any, error) { return true, s.World.Store.Clear() })
+	route(http.MethodGet, "/ping", func(*http.Request) (any, error) { return true, nil })
+	route(http.MethodGet, "/store", func(*http.Request) (any, error) { return s.World.Store.Entries(), nil })
+	route(http.MethodDelete, "/store", func(*http.Request) (any, error) { return true, s.World.Store.Clear() })
+	route(http.MethodPut, "/declared", s.serveDeclaration)
 	return mux
 }
 
 func (s *Sandbox) control(ctx context.Context, method, path string, result any) error {
-	req, err := http.NewRequestWithContext(ctx, method, "http://"+s.Address()+"/"+s.server.Secret+path, nil)
+	return s.send(ctx, method, path, nil, result)
+}
+
+// send calls a control route with a body. Both that and the result are JSON.
+func (s *Sandbox) send(ctx context.Context, method, path string, body, result any) error {
+	data, err := json.Marshal(body)
+	if err != nil {
+		return err
+	}
+	req, err := http.NewRequestWithContext(ctx, method, "http://"+s.Address()+"/"+s.server.Secret+path, bytes.NewReader(data))
 	if err != nil {
 		return err
 	}

@@ -55,6 +55,8 @@ type Call struct {
 	Token  *Token
 	Now    time.Time
 	Faults Faults
+	// Declared is what the commands that use the sandbox have in their configurations.
+	Declared Declared
 	// UnknownRole is set by a handler that refuses a caller who holds a role with
 	// unknown permissions. The refusal names it in UnknownRoleHeader.
 	UnknownRole string

@@ -39,6 +39,10 @@ type World struct {
 	log      []Request
 	logBytes int
 	usage    recorder
+
+	// configurations are keyed by command, and declared joins them.
+	configurations map[string]Configuration
+	declared       Declared
 }
 
 // Request is an entry in the request log.
@@ -145,6 +149,7 @@ func (w *World) newCall(r *http.Request) *Call {
 		Method: r.Method, Host: RealHost(r.Host), Path: r.URL.Path, Query: r.URL.Query(),
 		Header: r.Header, Origin: "https://" + r.Host, Now: w.Clock.Now(),
 	}
+	c.Declared = w.declaredNow()
 	if r.TLS == nil {
 		c.Origin = "http://" + r.Host
 	}

@@ -1,0 +1,49 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
+
+// declaration is the body of the control route that Declare calls.
+type declaration struct {
+	Command string `json:"command"`
+	// Configuration is nil when the command ends.
+	Configuration *sim.Configuration `json:"configuration"`
+}
+
+// Declare tells the sandbox the configuration that its clients are about to run. It
+// holds until the next call, or until Close.
+func (s *Sandbox) Declare(ctx context.Context, c sim.Configuration) error {
+	if !s.Joined() {
+		return s.declare(declaration{Configuration: &c})
+	}
+	if s.command == "" {
+		s.command = rand.Text()
+		s.cleanup = append(s.cleanup, func() error {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+			defer cancel()
+			_ = s.send(ctx, http.MethodPut, "/declared", declaration{Command: s.command}, new(bool)) // The server may have ended.
+			return nil
+		})
+	}
+	return s.send(ctx, http.MethodPut, "/declared", declaration{s.command, &c}, new(bool))
+}
+
+func (s *Sandbox) serveDeclaration(r *http.Request) (any, error) {
+	var d declaration
+	if err := json.NewDecoder(r.Body).Decode(&d); err != nil {
+		return nil, err
+	}
+	return true, s.declare(d)
+}
+
+func (s *Sandbox) declare(d declaration) error {
+	s.World.Declare(d.Command, d.Configuration)
+	return nil
+}
