@@ -1,10 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,7 +18,6 @@ import (
 type armShape struct {
 	Name      string
 	Located   bool
-	Identity  bool
 	OnlyName  string `json:"only_name"`
 	ShapeOf   string `json:"shape_of"`
 	Required  []string
@@ -26,23 +28,30 @@ type armShape struct {
 
 // armType is a line of the table, as internal/catalog/armtypes reads it.
 type armType struct {
-	Name      string
-	Version   string                       `json:",omitempty"`
-	Located   bool                         `json:",omitempty"`
-	Identity  bool                         `json:",omitempty"`
-	OnlyName  string                       `json:",omitempty"`
-	Required  []string                     `json:",omitempty"`
-	ReadOnly  map[string]string            `json:",omitempty"`
-	WriteOnly []string                     `json:",omitempty"`
-	Actions   map[string]map[string]string `json:",omitempty"`
+	Name          string
+	Located       bool                         `json:",omitempty"`
+	OnlyName      string                       `json:",omitempty"`
+	Required      []string                     `json:",omitempty"`
+	RequiredSince string                       `json:",omitempty"`
+	ReadOnly      map[string]string            `json:",omitempty"`
+	Values        map[string][]string          `json:",omitempty"`
+	WriteOnly     []string                     `json:",omitempty"`
+	Envelope      []string                     `json:",omitempty"`
+	Lists         []string                     `json:",omitempty"`
+	Actions       map[string]map[string]string `json:",omitempty"`
+	Statuses      map[string][]int             `json:",omitempty"`
 }
 
-func generateARMTypes(shapesFile, output string) error {
+func generateARMTypes(shapesFile, sdkDir, output string) error {
 	var shapes map[string]armShape
 	if err := readJSON(shapesFile, &shapes); err != nil {
 		return err
 	}
-	lines, err := armTable(shapes)
+	sdk, err := readSDK(sdkDir)
+	if err != nil {
+		return err
+	}
+	lines, err := armTable(shapes, sdk)
 	if err != nil {
 		return err
 	}
@@ -50,9 +59,13 @@ func generateARMTypes(shapesFile, output string) error {
 }
 
 // armTable gives a sorted line for each type: its name in lower case, a tab, and JSON.
-func armTable(shapes map[string]armShape) ([]string, error) {
+func armTable(shapes map[string]armShape, sdk map[string][]sdkOperation) ([]string, error) {
 	if len(shapes) == 0 {
 		return nil, errors.New("the data has no ARM types")
+	}
+	actions := map[string][]string{}
+	for name := range sdk {
+		actions[path.Dir(name)] = append(actions[path.Dir(name)], name)
 	}
 	var lines []string
 	for _, shape := range shapes {
@@ -60,20 +73,87 @@ func armTable(shapes map[string]armShape) ([]string, error) {
 			return nil, fmt.Errorf("%q is not the name of an ARM type", shape.Name)
 		}
 		row := armType{
-			Name: shape.Name, Version: shape.ShapeOf, Located: shape.Located, Identity: shape.Identity, OnlyName: shape.OnlyName,
+			Name: shape.Name, RequiredSince: shape.ShapeOf, Located: shape.Located, OnlyName: shape.OnlyName,
 			Required: shape.Required, ReadOnly: shape.ReadOnly, WriteOnly: shape.WriteOnly, Actions: map[string]map[string]string{},
+			Values: map[string][]string{}, Statuses: map[string][]int{},
 		}
 		for name, answer := range shape.Actions {
 			row.Actions[strings.ToLower(name)] = actionShape(answer)
+		}
+		key := strings.ToLower(shape.Name)
+		// The newest version comes last, and so has the last word.
+		for _, op := range slices.SortedFunc(slices.Values(sdk[key]), byVersion) {
+			row.learn(op)
+		}
+		for _, action := range actions[key] {
+			for _, op := range sdk[action] {
+				if op.method == http.MethodPost && !slices.Contains(op.statuses, http.StatusOK) {
+					row.allow(path.Base(action), op.statuses)
+				}
+			}
 		}
 		text, err := json.Marshal(row)
 		if err != nil {
 			return nil, err
 		}
-		lines = append(lines, strings.ToLower(shape.Name)+"\t"+string(text))
+		lines = append(lines, key+"\t"+string(text))
 	}
 	slices.Sort(lines)
 	return lines, nil
+}
+
+func byVersion(a, b sdkOperation) int {
+	return cmp.Or(strings.Compare(a.in.version, b.in.version), strings.Compare(a.in.home, b.in.home), strings.Compare(a.suffix, b.suffix))
+}
+
+// learn adds what one of the SDK's operations on the type shows.
+func (t *armType) learn(op sdkOperation) {
+	switch op.method {
+	case http.MethodGet:
+		if op.in.structs[op.output]["id"].goType != "" {
+			t.learnAnswer(op.in, op.output)
+		}
+	case http.MethodPut:
+		t.Required = slices.DeleteFunc(t.Required, func(path string) bool {
+			field, _ := op.in.field(op.input, path)
+			return !field.required && path != "location"
+		})
+		t.RequiredSince = min(t.RequiredSince, op.in.version)
+		fallthrough
+	case http.MethodPatch, http.MethodDelete:
+		t.allow(op.method, op.statuses)
+	}
+}
+
+// allow keeps the statuses that every version takes, or else the last one's.
+func (t *armType) allow(call string, statuses []int) {
+	shared := slices.DeleteFunc(slices.Clone(statuses), func(status int) bool { return !slices.Contains(t.Statuses[call], status) })
+	if len(shared) == 0 {
+		shared = statuses
+	}
+	t.Statuses[call] = shared
+}
+
+func (t *armType) learnAnswer(p *sdkPackage, model string) {
+	t.Envelope, t.Lists = nil, nil
+	for _, name := range []string{"etag", "location", "systemData", "tags"} {
+		if _, ok := p.field(model, name); ok {
+			t.Envelope = append(t.Envelope, name)
+		}
+	}
+	for path := range t.ReadOnly {
+		field, _ := p.field(model, path)
+		if values := p.enums[field.goType]; values != nil && !strings.HasSuffix(path, ".provisioningState") {
+			t.Values[path] = values
+		}
+	}
+	properties, _ := p.field(model, "properties")
+	for name, field := range p.structs[properties.goType] {
+		if strings.HasPrefix(field.goType, "[]") && t.ReadOnly["properties."+name] == "" {
+			t.Lists = append(t.Lists, "properties."+name)
+		}
+	}
+	slices.Sort(t.Lists)
 }
 
 // actionShape leaves out the parts that only a failure or a further page has,

@@ -3,7 +3,7 @@
 //
 //	go run -C tools/catalog . DATA-DIRECTORY ../../internal/catalog/roles
 //	go run -C tools/catalog . methods PERMISSIONS-FILE DISCOVERY-DIRECTORY ../../internal/catalog/methods
-//	go run -C tools/catalog . arm SHAPES-FILE ../../internal/catalog/armtypes
+//	go run -C tools/catalog . arm SHAPES-FILE SDK-DIRECTORY ../../internal/catalog/armtypes
 package main
 
 import (
@@ -23,12 +23,12 @@ func main() {
 		err = generate(args[0], args[1])
 	case len(args) == 4 && args[0] == "methods":
 		err = generateMethods(args[1], args[2], args[3])
-	case len(args) == 3 && args[0] == "arm":
-		err = generateARMTypes(args[1], args[2])
+	case len(args) == 4 && args[0] == "arm":
+		err = generateARMTypes(args[1], args[2], args[3])
 	default:
 		fmt.Fprintln(os.Stderr, "usage: catalog DATA-DIRECTORY OUTPUT-DIRECTORY")
 		fmt.Fprintln(os.Stderr, "       catalog methods PERMISSIONS-FILE DISCOVERY-DIRECTORY OUTPUT-DIRECTORY")
-		fmt.Fprintln(os.Stderr, "       catalog arm SHAPES-FILE OUTPUT-DIRECTORY")
+		fmt.Fprintln(os.Stderr, "       catalog arm SHAPES-FILE SDK-DIRECTORY OUTPUT-DIRECTORY")
 		os.Exit(2)
 	}
 	if err != nil {

@@ -1,6 +1,7 @@
 // Package armtypes knows the names and shapes of Azure Resource Manager's types.
 //
-// tools/catalog generates the table from Azure/bicep-types-az (MIT, Microsoft).
+// tools/catalog generates the table from Azure/bicep-types-az (MIT, Microsoft) and
+// the generated clients of hashicorp/go-azure-sdk (MIT, Microsoft).
 // It is unpacked when it is first asked, and a type is decoded only when it is
 // looked up.
 package armtypes
@@ -20,21 +21,30 @@ import (
 type Type struct {
 	// Name is the type as ARM spells it, such as Microsoft.Network/virtualNetworks/subnets.
 	Name string
-	// Version is the API version that the rest describes.
-	Version string
-	// Located types have a location, and Identity types may have a managed identity.
-	Located, Identity bool
+	// Located types have a location.
+	Located bool
 	// OnlyName is set if all objects of the type have one name.
 	OnlyName string
 	// Required lists what a write must hold, if it holds the object around it.
 	Required []string
+	// RequiredSince is the oldest API version that is known to require all that.
+	RequiredSince string
 	// ReadOnly is what only the service sets.
 	ReadOnly Shape
+	// Values lists the values of the read-only properties that are enumerations.
+	Values map[string][]string
+	// Envelope lists which of etag, location, systemData and tags an answer may have.
+	Envelope []string
+	// Lists are the paths of the lists directly under properties that a client may set.
+	Lists []string
 	// WriteOnly lists what is never read back.
 	WriteOnly []string
 	// Actions gives the answers of the POSTs on an object, by their names in lower
 	// case. An action that answers nothing is not listed.
 	Actions map[string]Shape
+	// Statuses lists, sorted, what clients take for success, where that is known:
+	// under PUT, PATCH and DELETE, and under each action that must not answer 200.
+	Statuses map[string][]int
 }
 
 // Shape gives the JSON type at each path of a document.
