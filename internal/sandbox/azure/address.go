@@ -52,12 +52,16 @@ func (r *request) takeAddress(w *write, subnet doc, text string) error {
 	return nil
 }
 
-// allocateAddress reserves the lowest free address of a subnet.
+// allocateAddress reserves the lowest free IPv4 address of a subnet.
 func (r *request) allocateAddress(w *write, subnet doc) (string, error) {
+	return r.allocateAddressOf(w, subnet, false)
+}
+
+func (r *request) allocateAddressOf(w *write, subnet doc, version6 bool) (string, error) {
 	prefixes, _ := subnetPrefixes(subnet) // Checked when it was stored.
 	inSubnet := entryKey("address", subnet.id()) + "/"
 	for _, prefix := range prefixes {
-		for address := firstUsable(prefix); address.Is4() && usable(prefix, address); address = address.Next() {
+		for address := firstUsable(prefix); address.Is6() == version6 && usable(prefix, address); address = address.Next() {
 			if key := inSubnet + address.String(); !r.Has(key) && !slices.Contains(w.entries, key) {
 				w.entries = append(w.entries, key)
 				return address.String(), nil

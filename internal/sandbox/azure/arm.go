@@ -34,6 +34,8 @@ func serveARM(r *request) (sim.Reply, error) {
 	case id.name == "" && r.Method == http.MethodPost:
 		return r.act(id)
 	case k == nil:
+	case id.name == "" && r.isDocument(id, k):
+		return r.serveDocument(id)
 	case id.name == "" && r.Method == http.MethodGet && r.viewOf(id) != nil:
 		return r.serveOn(parseID(id.parent), r.viewOf(id))
 	case id.name == "" && r.Method == http.MethodGet:
@@ -101,16 +103,21 @@ func (r *request) lookUp(id resourceID, k *kind) (*record, error) {
 		return rec, nil
 	}
 	parent, err := r.parentOf(id)
-	if err != nil || k.only == "" || !strings.EqualFold(id.name, k.only) {
+	if err != nil {
 		return nil, err
 	}
-	body := parseDoc(k.defaults)
-	var holder doc
-	if parent != nil {
-		holder = parent.Body
+	for _, body := range k.builtInAt(parseID(id.parent)) {
+		if body.is("name", id.name) {
+			return &record{Body: body}, nil
+		}
 	}
-	body.merge(doc{"id": spell(id, holder, k, k.only), "name": k.only, "type": k.name})
-	return &record{Body: body}, nil
+	holder := cmp.Or(parent, &record{})
+	if !k.existsUnwritten(id.name) {
+		return partOf(holder, id), nil
+	}
+	name := cmp.Or(k.only, id.name)
+	body := doc{"id": spell(id, holder.Body, k, name), "name": name, "type": k.name, "properties": doc{}}
+	return &record{Body: body}, body.fill(expand(k.defaults, body, holder.Created))
 }
 
 func (r *request) mustLookUp(id resourceID, k *kind) (*record, error) {
@@ -164,10 +171,20 @@ func (r *request) list(id resourceID, k *kind) (sim.Reply, error) {
 		return r.listDefinitions(id)
 	case k.name == azure.RoleAssignment:
 		return r.listAssignments(id)
+	case k.builtIn != nil:
+		return sim.OK(doc{"value": append(k.builtInAt(parseID(id.parent)), r.bodies(r.Children(keyOf(id.path)))...)})
 	case isScopeRoot(id.parent) && k.name != azure.ResourceGroup && (k.tracked || !k.anyScope):
 		return r.page(r.keysBelow(id.parent, func(below resourceID) bool { return below.kind == id.kind }))
 	}
-	return r.page(r.Children(keyOf(id.path)))
+	keys := r.Children(keyOf(id.path))
+	if k.only != "" && len(keys) == 0 {
+		rec, err := r.mustLookUp(parseID(id.path+"/"+k.only), k)
+		if err != nil {
+			return sim.Reply{}, err
+		}
+		return sim.OK(doc{"value": []doc{r.view(rec)}})
+	}
+	return r.page(keys)
 }
 
 // page answers with one page of the resources under sorted keys.
@@ -198,7 +215,7 @@ func (r *request) act(id resourceID) (sim.Reply, error) {
 	switch {
 	case k != nil && k.actions[name] != nil:
 		return r.serveOn(target, k.actions[name])
-	case strings.HasPrefix(name, "check") && (strings.Contains(name, "name") || strings.Contains(name, "availab")):
+	case strings.Contains(name, "check") && (strings.Contains(name, "name") || strings.Contains(name, "availab")):
 		return r.checkName(id)
 	case k == nil || path.Base(target.kind) == "locations":
 		return sim.Reply{}, r.Unimplemented()
@@ -239,11 +256,11 @@ func (r *request) checkName(id resourceID) (sim.Reply, error) {
 	var taken bool
 	if k.host != nil {
 		taken = r.byHost(k.host(asked)) != nil
-	} else if !k.nested() {
+	} else if k.name != "" && !k.nested() {
 		taken = slices.ContainsFunc(r.all(k.name), func(other doc) bool { return other.is("name", asked.name()) })
 	}
 	if taken {
 		return sim.OK(doc{"nameAvailable": false, "available": false, "reason": "AlreadyExists", "message": "The name " + asked.name() + " is already in use."})
 	}
-	return sim.OK(doc{"nameAvailable": true, "available": true})
+	return sim.OK(doc{"nameAvailable": true, "available": true, "isSubdomainAvailable": true, "nameAvailability": "Available", "valid": true})
 }

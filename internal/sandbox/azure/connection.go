@@ -36,7 +36,7 @@ func connectionID(endpoint doc) string {
 // connect makes the target's side of a new endpoint.
 func (r *request) connect(endpoint doc) {
 	id, link := parseID(connectionID(endpoint)), linkOf(endpoint)
-	if r.load(id.path) != nil {
+	if r.load(id.path) != nil || r.load(id.parent) == nil {
 		return
 	}
 	k := r.kinds.named(id.kind)

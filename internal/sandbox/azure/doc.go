@@ -87,17 +87,25 @@ func (d doc) strs(path string) []string {
 func (d doc) set(path string, value any) { jsondoc.Patch(d, path, value) }
 
 // fill adds what d lacks from defaults, at any depth. It refuses a property
-// whose JSON type differs from its default's.
+// whose JSON type differs from its default's. The defaults under "name[]" are for
+// each object of that list, and those under "name?" for that object if d has it.
 func (d doc) fill(defaults doc) error {
-	for _, name := range slices.Sorted(maps.Keys(defaults)) {
-		given, fallback := d[name], defaults[name]
-		switch {
-		case given == nil:
-			d[name] = fallback
-		case reflect.TypeOf(given).Kind() != reflect.TypeOf(fallback).Kind():
+	for _, key := range slices.Sorted(maps.Keys(defaults)) {
+		name, fallback := strings.TrimRight(key, "[]?"), defaults[key]
+		if name == key && d[name] == nil {
+			d[name] = copyValue(fallback)
+			if asDoc(fallback) != nil {
+				d[name] = doc{}
+			}
+		}
+		if name == key && reflect.TypeOf(d[name]).Kind() != reflect.TypeOf(fallback).Kind() {
 			return badRequest("InvalidRequestContent", "The value of the property '%s' has the wrong type.", name)
-		case asDoc(given) != nil:
-			if err := asDoc(given).fill(asDoc(fallback)); err != nil {
+		}
+		for _, object := range slices.Concat(d.docs(name), []doc{asDoc(d[name])}) {
+			if object == nil {
+				continue
+			}
+			if err := object.fill(asDoc(fallback)); err != nil {
 				return err
 			}
 		}

@@ -58,12 +58,6 @@ func endpointKinds() []*kind {
 			"ipConfigurations": [], "customNetworkInterfaceName": ""}}`,
 		admit: admitEndpoint, settle: settleEndpoint, show: showEndpoint, removed: endpointRemoved,
 		pending: func(body doc) { body.set("properties.customDnsConfigs", []doc{}) },
-	}, {
-		name: azure.NetworkInterface, tracked: true, etag: true,
-		admit: func(r *request, _ *write) error { return r.Unimplemented() },
-		guard: func(_ *request, nic doc) error {
-			return badRequest("NicInUseWithPrivateEndpoint", "Network interface %s cannot be deleted because it is in use by %s.", nic.id(), nic.str("properties.privateEndpoint.id"))
-		},
 	}}
 }
 
@@ -88,10 +82,14 @@ func (r *request) membersOf(endpoint doc) ([]member, error) {
 	id, groups := link.str(linkTarget), link.strs("properties.groupIds")
 	k, target := r.kindOf(id), r.load(id)
 	switch {
-	case k == nil || k.members == nil:
+	case strings.HasSuffix(id, serviceAliasSuffix):
+		return []member{{}}, nil // The service may be anyone's.
+	case k == nil:
 		return nil, badRequest("InvalidPrivateLinkServiceId", "The sandbox has no private link resource of the type of '%s'.", id)
 	case target == nil:
 		return nil, missing(parseID(id), k)
+	case k.name == linkServiceType:
+		return []member{{}}, nil
 	case len(groups) == 0:
 		return nil, badRequest("MissingParameterOnPrivateLinkServiceConnection", "The private link service connection %s is missing the required parameter 'group Id'.", link.name())
 	case len(groups) > 1:
@@ -99,6 +97,9 @@ func (r *request) membersOf(endpoint doc) ([]member, error) {
 	}
 	if group, ok := azure.LinkOf(k.name, groups[0]); ok {
 		return k.members(r, target.Body, group)
+	}
+	if k.members == nil && !k.ofNetwork() || k.name == appGatewayType {
+		return []member{{name: groups[0]}}, nil // The catalogue does not know its groups and hosts.
 	}
 	var offered []string
 	for _, group := range azure.LinksOf(k.name) {
@@ -140,8 +141,7 @@ func (r *request) endpointSubnet(endpoint doc) (doc, error) {
 	subnet := r.find(id, azure.Subnet)
 	switch {
 	case subnet == nil || !r.load(parseID(id).parent).Body.is("location", endpoint.str("location")):
-		return nil, badRequest("InvalidResourceReference", "Resource %s referenced by resource %s was not found. "+
-			"Please make sure that the referenced resource exists, and that both resources are in the same region.", id, endpoint.id())
+		return nil, missingReference(id, endpoint.id())
 	case r.busy(id):
 		return nil, badRequest("ReferencedResourceNotProvisioned", "Cannot proceed with operation because resource %s used by resource %s is not in Succeeded state.", id, endpoint.id())
 	case len(subnet.docs("properties.delegations")) > 0:
@@ -274,7 +274,7 @@ func (r *request) wire(endpoint doc, members []member) error {
 }
 
 func ipConfiguration(endpoint doc, m member, address, method string, primary bool) doc {
-	group := linkOf(endpoint).strs("properties.groupIds")[0]
+	group := linkOf(endpoint).str("properties.groupIds.0")
 	name := group + "-" + m.name + ".privateEndpoint"
 	return doc{"name": name, "id": endpoint.docs("properties.networkInterfaces")[0].id() + "/ipConfigurations/" + name, "properties": doc{
 		"provisioningState": "Succeeded", "primary": primary, "subnet": doc{"id": endpoint.str("properties.subnet.id")},
@@ -290,7 +290,9 @@ type hostAddress struct{ host, address string }
 func (r *request) hostsOf(endpoint doc) []hostAddress {
 	var hosts []hostAddress
 	for _, c := range r.interfaceOf(endpoint).docs("properties.ipConfigurations") {
-		hosts = append(hosts, hostAddress{c.strs(memberLink + ".fqdns")[0], c.str("properties.privateIPAddress")})
+		if host := c.strs(memberLink + ".fqdns")[0]; host != "" {
+			hosts = append(hosts, hostAddress{host, c.str("properties.privateIPAddress")})
+		}
 	}
 	return hosts
 }

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"net/http"
 	"path"
 	"slices"
@@ -35,9 +36,9 @@ func (s *kindSet) named(name string) *kind {
 	switch {
 	case k != nil:
 	case path.Base(key) == strings.ToLower(connections) && s.exists(path.Dir(key)):
-		k = connectionKind(path.Dir(name))
+		k = connectionKind(path.Dir(cmp.Or(shape.Name, name)))
 	case listed:
-		k = &kind{name: shape.Name, anyScope: true, created: http.StatusOK}
+		k = &kind{name: shape.Name}
 		k.stateless = !shape.Located && shape.ReadOnly[provisioningState] == "" && !k.ofNetwork()
 	case s.mayExist(key):
 		// Not kept, since a client can ask for any number of these.
@@ -70,6 +71,7 @@ func (s *kindSet) mayExist(key string) bool {
 // inherit completes a kind with what its row does not say.
 func (k *kind) inherit(shape armtypes.Type) {
 	k.shape = shape
+	k.anyScope = k.anyScope || !k.tracked && !k.extension
 	k.secret = slices.Concat(k.secret, shape.WriteOnly)
 	// The network provider's shapes require nothing, although it does.
 	needsLocation := slices.Contains(shape.Required, "location") || shape.Located && k.ofNetwork() && !k.nested()
@@ -77,12 +79,52 @@ func (k *kind) inherit(shape armtypes.Type) {
 		k.tracked = true
 		k.anyLocation = true
 	}
-	if k.ofNetwork() && !k.stateless {
+	if k.ofNetwork() && !k.stateless || slices.Contains(shape.Envelope, "etag") {
 		k.etag = true
+	}
+	// What clients can write and cannot delete is a setting of its parent.
+	writable := shape.Statuses[http.MethodPut] != nil || shape.Statuses[http.MethodPatch] != nil
+	if writable && shape.Statuses[http.MethodDelete] == nil && k.admit == nil {
+		k.preset = true
 	}
 	if k.members == nil && len(azure.LinksOf(k.name)) > 0 {
 		k.members = plainMembers
 	}
+}
+
+// existsUnwritten reports whether an object of this name exists as long as its parent does.
+func (k *kind) existsUnwritten(name string) bool {
+	if k.only != "" {
+		return strings.EqualFold(name, k.only)
+	}
+	parameter := strings.HasSuffix(strings.ToLower(k.name), "configurations")
+	return k.preset && (parameter || k.unshaped || containsFold([]string{k.shape.OnlyName, "default", "current"}, name))
+}
+
+func (k *kind) builtInAt(parent resourceID) []doc {
+	if k.builtIn == nil {
+		return nil
+	}
+	bodies := k.builtIn(parent)
+	for _, body := range bodies {
+		body.merge(doc{"id": canonicalID(parent.path, k, body.name()), "type": k.name})
+	}
+	return bodies
+}
+
+// status is the first of the wanted statuses that the type's clients take for a
+// call, or else one that they do take. It is fallback if that is not known.
+func (k *kind) status(call string, fallback int, wanted ...int) int {
+	taken := k.shape.Statuses[call]
+	if len(taken) == 0 {
+		return fallback
+	}
+	for _, status := range wanted {
+		if slices.Contains(taken, status) {
+			return status
+		}
+	}
+	return taken[0]
 }
 
 func (k *kind) ofNetwork() bool { return strings.EqualFold(k.namespace(), "Microsoft.Network") }

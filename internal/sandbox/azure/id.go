@@ -89,7 +89,7 @@ func spell(id resourceID, holder doc, k *kind, name string) string {
 	if len(holder.id()) <= len(parent) && strings.EqualFold(parent[:len(holder.id())], holder.id()) {
 		parent = holder.id() + parent[len(holder.id()):]
 	}
-	if k.anyScope {
+	if !k.written {
 		// The catalogue's spelling is not always the service's, so the client's stands.
 		return parent + path.Dir(id.path[len(id.parent):]) + "/" + name
 	}

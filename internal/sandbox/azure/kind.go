@@ -35,7 +35,7 @@ type kind struct {
 	// identities lists the types of managed identity that it can have, if not all.
 	identities []string
 
-	// defaults is JSON that fills in what a write leaves out.
+	// defaults is JSON that fills in what a write leaves out, as fill and expand describe.
 	defaults string
 	// These list paths: what a write must hold; what cannot change; what only
 	// the service sets; what is never read back; what a PATCH replaces whole.
@@ -44,9 +44,17 @@ type kind struct {
 	// read-only properties that stay unset; IDs that need not exist; IDs that do
 	// not keep their targets from being deleted. In the last two, lists add nothing.
 	optional, absent, unchecked, weak []string
-	// inline lists the collections of children that are also properties, which a
-	// write of the parent replaces. Those in lists are only shown there.
+	// inline lists the paths below properties that are also collections of children,
+	// which a write of the parent replaces. Those in lists are only shown there.
 	inline, lists []string
+	// brings gives the bodies of the children that a new resource comes with, by
+	// their paths below it.
+	brings map[string]string
+	// documents gives the first content of what is kept at a path below a resource
+	// and is no resource itself, by the path in lower case.
+	documents map[string]string
+	// usedBy gives the read-only lists below properties that name the users of one type.
+	usedBy map[string]string
 	// inUse is the code that refuses a deletion while another resource refers to this.
 	inUse string
 	// unshaped types take nothing from the catalogue, whose shape is of another API.
@@ -76,10 +84,14 @@ type kind struct {
 	actions map[string]func(*request, doc) (sim.Reply, error)
 	// views are the GETs below a resource that are no collection, likewise.
 	views map[string]func(*request, doc) (sim.Reply, error)
+	// builtIn gives the objects that the service itself has below a parent, with no IDs.
+	builtIn func(parent resourceID) []doc
 	// members lists what a private endpoint to one of its groups must reach.
 	members func(r *request, target doc, group azure.Link) ([]member, error)
 
 	shape armtypes.Type
+	// written types have a row. preset types exist under some names before any write.
+	written, preset bool
 	// unlisted types are in neither the catalogue nor a row.
 	unlisted bool
 	// names is namePattern, compiled when first needed.
@@ -120,12 +132,14 @@ func setting(name, only, defaults string) *kind {
 func kindTable() map[string]*kind {
 	table := map[string]*kind{}
 	for _, k := range slices.Concat(
-		groupKinds(), identityKinds(), assignmentKinds(), definitionKinds(), storageKinds(), batchKinds(),
+		rowKinds(), groupKinds(), identityKinds(), assignmentKinds(), definitionKinds(), storageKinds(), batchKinds(),
 		registryKinds(), networkKinds(), endpointKinds(), zoneGroupKinds(), dnsKinds(), searchKinds(), databaseKinds(),
 	) {
+		k.written = true
 		table[strings.ToLower(k.name)] = k
 		if k.members != nil {
 			connection := connectionKind(k.name)
+			connection.written = true
 			table[strings.ToLower(connection.name)] = connection
 		}
 	}

@@ -35,6 +35,7 @@ func networkKinds() []*kind {
 		choices: map[string][]string{
 			"properties.privateEndpointNetworkPolicies": {"Enabled", "Disabled", "NetworkSecurityGroupEnabled", "RouteTableEnabled"},
 		},
+		usedBy: map[string]string{"ipConfigurations": anyPart}, absent: []string{"properties.addressPrefixes"},
 		admit: admitSubnet, show: showSubnet, guard: guardSubnet,
 	}}
 }

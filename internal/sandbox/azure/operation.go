@@ -57,11 +57,19 @@ func (r *request) occupy(id resourceID, k *kind) time.Time {
 }
 
 func (r *request) answerWrite(id resourceID, k *kind, created bool) sim.Reply {
-	reply := sim.Reply{Status: http.StatusOK, Header: http.Header{}}
+	reply := sim.Reply{Status: k.status(r.Method, http.StatusOK, http.StatusOK), Header: http.Header{}}
 	if created || k.extension {
-		reply.Status = cmp.Or(k.created, http.StatusCreated)
+		usual := http.StatusCreated
+		if k.anyScope && k.admit == nil {
+			usual = http.StatusOK // Nearly every client takes it.
+		}
+		reply.Status = cmp.Or(k.created, k.status(r.Method, usual, http.StatusCreated, http.StatusOK))
 	}
 	switch {
+	case reply.Status == http.StatusNoContent:
+		return reply
+	case reply.Status == http.StatusAccepted && k.writes == atOnce:
+		return r.accepted(k, r.occupy(id, k), id.path, true)
 	case k.writes == withBoth || k.writes == withLocation && created:
 		return r.accepted(k, r.occupy(id, k), id.path, k.writes == withBoth)
 	case k.writes == withOperation:
@@ -78,6 +86,15 @@ func (r *request) answerWrite(id resourceID, k *kind, created bool) sim.Reply {
 	}
 	reply.Body = r.view(r.load(id.path))
 	return reply
+}
+
+// answerDone answers a call that is over and has nothing to say.
+func (r *request) answerDone(k *kind, call string) sim.Reply {
+	status := k.status(call, http.StatusOK, http.StatusOK, http.StatusNoContent)
+	if status == http.StatusAccepted {
+		return r.accepted(k, r.Now, "", true)
+	}
+	return sim.Reply{Status: status}
 }
 
 // accepted is an empty 202. Its Location ends by giving the resource, if any.

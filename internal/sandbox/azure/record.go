@@ -26,6 +26,8 @@ type record struct {
 	// Busy is when the last operation on it ends.
 	Busy     time.Time `json:"busy,omitzero"`
 	Deleting bool      `json:"deleting,omitempty"`
+	// Documents holds what the service keeps beside the body, by name in lower case.
+	Documents map[string]doc `json:"documents,omitempty"`
 	// Entries are the keys of the index entries that go when it goes.
 	Entries []string `json:"claims,omitempty"`
 	// Earlier is what a replica that missed the last write has.
@@ -174,6 +176,7 @@ func (r *request) view(rec *record) doc {
 // complete adds to a stored body what is worked out on each read.
 func (r *request) complete(k *kind, body doc) {
 	r.showInline(k, body)
+	r.showUsers(k, body)
 	if k.show != nil {
 		k.show(r, body)
 	}

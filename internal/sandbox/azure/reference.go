@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,6 +25,8 @@ var (
 	freeText = regexp.MustCompile(`(?i)^\.(tags|id$|identity|managedBy)|\.(parameters|metadata|template|definition|policyRule|settings|protectedSettings|lenses|typeProperties)\.`)
 	// allowList fits the paths and types that let a subnet in without joining it.
 	allowList = regexp.MustCompile(`(?i)rule|acl|restriction`)
+	// observed fits the paths at which a resource names what it only watches or was copied from.
+	observed = regexp.MustCompile(`(?i)target|\bsource|scopes|origin|imageReference`)
 )
 
 // references lists what a body names in this subscription's groups, other than
@@ -50,6 +53,11 @@ func (k *kind) ignores(path string) bool {
 		if k.shape.ReadOnly[path] != "" || slices.Contains(k.computed, path) || slices.Contains(k.unchecked, path) {
 			return true
 		}
+		// Children answer for themselves, and users are worked out anew.
+		below := strings.TrimPrefix(path, "properties.")
+		if slices.Contains(k.inline, below) || slices.Contains(k.lists, below) || k.usedBy[below] != "" {
+			return true
+		}
 	}
 	return false
 }
@@ -62,8 +70,7 @@ func admitReferences(r *request, w *write) error {
 		switch {
 		case !found && (w.byService || mentions(w.old, ref.target.path)):
 		case !found:
-			return badRequest("InvalidResourceReference", "Resource %s referenced by resource %s was not found. "+
-				"Please make sure that the referenced resource exists.", ref.target.path, w.id())
+			return missingReference(ref.target.path, w.id())
 		case holder != "" && r.holdsOn(w.kind, ref, holder) && !slices.Contains(w.entries, useKey(holder, w.id())):
 			w.use(holder)
 		}
@@ -75,19 +82,13 @@ func admitReferences(r *request, w *write) error {
 func (r *request) holdsOn(user *kind, ref reference, stored string) bool {
 	k := r.kindOf(stored)
 	switch {
-	case slices.Contains(user.weak, ref.path):
+	case slices.Contains(user.weak, ref.path) || observed.MatchString(ref.path):
 		return false
 	case k.name == azure.Subnet:
 		return !allowList.MatchString(ref.path) && !allowList.MatchString(user.name)
 	}
-	// Any service may hold on to a network's parts. Others are held only by their own.
-	return k.inUse != "" && (strings.EqualFold(user.namespace(), k.namespace()) || k.ofNetwork() && !watchers[strings.ToLower(user.namespace())])
-}
-
-// watchers are the providers whose resources observe others, and hold on to none.
-var watchers = map[string]bool{
-	"microsoft.insights": true, "microsoft.alertsmanagement": true, "microsoft.authorization": true, "microsoft.security": true,
-	"microsoft.chaos": true, "microsoft.cdn": true, "microsoft.eventgrid": true, "microsoft.maintenance": true,
+	// Another service holds on to a resource only where it attaches it, as {"id": …}.
+	return k.inUse != "" && (strings.HasSuffix(ref.path, ".id") || !k.ofNetwork() && strings.EqualFold(user.namespace(), k.namespace()))
 }
 
 // follow looks for what an ID names, and gives the ID of the stored resource
@@ -97,7 +98,7 @@ func (r *request) follow(id resourceID) (stored string, found bool) {
 	if k == nil {
 		return "", true
 	}
-	if rec, _ := r.lookUp(id, k); rec != nil {
+	if rec, _ := r.lookUp(id, k); rec != nil && (r.Has(keyOf(id.path)) || k.existsUnwritten(id.name)) {
 		return id.path, true
 	}
 	if !k.nested() {
@@ -132,4 +133,61 @@ func (r *request) checkUnused(id string) error {
 		}
 	}
 	return nil
+}
+
+// showUsers fills in the lists of the resources that use one. A type that ends in
+// a slash stands for the parts of its resources that hold the reference.
+func (r *request) showUsers(k *kind, body doc) {
+	for list, userType := range k.usedBy {
+		var found []doc
+		for _, id := range r.usersOf(body.id(), userType) {
+			found = append(found, doc{"id": id})
+		}
+		if found != nil {
+			body.set("properties."+list, found)
+		}
+	}
+}
+
+// anyPart is the type in usedBy that stands for the parts of all resources.
+const anyPart = "/"
+
+func (r *request) usersOf(target, userType string) []string {
+	var ids []string
+	wanted, parts := strings.CutSuffix(userType, "/")
+	for _, id := range r.users(target) {
+		switch {
+		case userType != anyPart && !parseID(id).is(wanted):
+		case !parts || parseID(id).is(frontendType):
+			ids = append(ids, id)
+		default:
+			for _, part := range partsOf(cmp.Or(r.load(id), &record{}).Body) {
+				if mentions(part, target) {
+					ids = append(ids, part.id())
+				}
+			}
+		}
+	}
+	return ids
+}
+
+// checkOwnReferences refuses a resource whose parts name a part that it lacks.
+func checkOwnReferences(r *request, w *write) (refusal error) {
+	body := r.view(r.load(w.id()))
+	known := map[string]bool{strings.ToLower(w.id()): true}
+	for _, part := range partsOf(body) {
+		known[strings.ToLower(part.id())] = true
+	}
+	eachText(body, "", func(path, text string) {
+		own := strings.HasSuffix(path, ".id") && strings.EqualFold(parseID(text).parent, w.id())
+		if own && !known[strings.ToLower(text)] && refusal == nil {
+			refusal = missingReference(text, w.id())
+		}
+	})
+	return refusal
+}
+
+func missingReference(target, user string) error {
+	return badRequest("InvalidResourceReference", "Resource %s referenced by resource %s was not found. "+
+		"Please make sure that the referenced resource exists, and that both resources are in the same region.", target, user)
 }

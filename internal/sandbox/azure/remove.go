@@ -26,9 +26,11 @@ func (r *request) serveDelete(id resourceID, k *kind) (sim.Reply, error) {
 	}
 	rec, err := r.lookUp(id, k)
 	switch {
+	case err != nil && k.extension:
+		return sim.Reply{Status: http.StatusNoContent}, nil // It went with its scope.
 	case err != nil:
 		return sim.Reply{}, err
-	case k.only != "":
+	case k.only != "" && k.shape.Statuses[http.MethodDelete] == nil:
 		return sim.Reply{}, sim.Errorf(http.StatusMethodNotAllowed, "", "A %s cannot be deleted.", k.name)
 	case rec == nil && k.name == azure.ResourceGroup:
 		return sim.Reply{}, missing(id, k)
@@ -44,7 +46,7 @@ func (r *request) serveDelete(id resourceID, k *kind) (sim.Reply, error) {
 	case k.extension:
 		return sim.Reply{Body: rec.Body}, r.remove(id.path)
 	case !k.slowDelete:
-		return sim.Reply{}, r.remove(id.path)
+		return r.answerDone(k, http.MethodDelete), r.remove(id.path)
 	case r.Faults.Slow == 0:
 		return r.accepted(k, r.Now, "", true), r.remove(id.path)
 	}

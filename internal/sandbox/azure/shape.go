@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tenon-iac/tenon/internal/catalog/armtypes"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
@@ -33,8 +34,8 @@ func (d doc) hasHolder(path string) bool {
 }
 
 // admitRequired refuses a new resource that lacks what its shape requires.
-func admitRequired(_ *request, w *write) error {
-	if w.old != nil || w.byService {
+func admitRequired(r *request, w *write) error {
+	if w.old != nil || w.byService || r.Method != http.MethodPut || r.Query.Get("api-version") < w.kind.shape.RequiredSince {
 		return nil
 	}
 	for _, path := range w.kind.shape.Required {
@@ -56,9 +57,97 @@ func fillReadOnly(r *request, w *write) error {
 		if w.body.has(path) || !w.body.hasHolder(path) || slices.Contains(w.kind.absent, path) || path == provisioningState {
 			continue
 		}
+		if values := w.kind.shape.Values[path]; values != nil {
+			w.body.set(path, settledValue(values))
+			continue
+		}
 		w.body.set(path, r.plausible(w.body, path, shape[path], w.old.str(path)))
 	}
 	return nil
+}
+
+// settledValues are what services say of a resource that is made and well, best first.
+var settledValues = []string{
+	"Succeeded", "Running", "Ready", "Active", "Online", "Connected", "Available", "Healthy", "Normal", "Provisioned", "Completed",
+	"Approved", "Compliant", "Steady", "Ok", "Created", "Unattached", "Unlocked", "Primary", "None", "False",
+}
+
+// settledValue picks from an enumeration. It is nil if no value is a clear choice.
+func settledValue(values []string) any {
+	for _, settled := range settledValues {
+		if i := slices.IndexFunc(values, func(value string) bool { return strings.EqualFold(value, settled) }); i >= 0 {
+			return values[i]
+		}
+	}
+	if containsFold(values, "Enabled") && containsFold(values, "Creating") {
+		return "Enabled"
+	}
+	return nil
+}
+
+// fillEnvelope adds what Resource Manager keeps about a resource, where its type has that.
+func fillEnvelope(r *request, w *write) error {
+	shape := w.kind.shape
+	if slices.Contains(shape.Envelope, "systemData") {
+		w.body["systemData"] = doc{
+			"createdAt": formatTime(w.created), "createdBy": ClientID, "createdByType": "Application",
+			"lastModifiedAt": r.timestamp(), "lastModifiedBy": ClientID, "lastModifiedByType": "Application",
+		}
+	}
+	if slices.Contains(shape.Envelope, "location") && w.kind.nested() && !w.body.has("location") {
+		w.body.set("location", w.parent.get("location"))
+	}
+	if w.kind.ofNetwork() {
+		// This provider answers with every list, even an empty one.
+		for _, path := range shape.Lists {
+			if !w.body.has(path) && !slices.Contains(w.kind.absent, path) {
+				w.body.set(path, []any{})
+			}
+		}
+	} else if w.kind.tracked && slices.Contains(shape.Envelope, "tags") && !w.body.has("tags") {
+		w.body["tags"] = doc{}
+	}
+	return nil
+}
+
+// expand reads a row's JSON for one resource. In its strings, {id}, {name}, {group}
+// and {location} stand for the resource's own, {label} for its name as a host has it,
+// {parent} for its parent's name and {top} for the label of its outermost resource.
+// {created} is when it was made, {guid} and {hex} are the same for as long as it
+// exists, and {guid2} is another.
+func expand(text string, resource doc, created time.Time) doc {
+	parsed := parseDoc(text)
+	if !placeholder.MatchString(text) {
+		return parsed
+	}
+	id := parseID(resource.id())
+	guid := sim.StableUUID(keyOf(id.path) + formatTime(created))
+	replacer := strings.NewReplacer(
+		"{id}", id.path, "{name}", id.name, "{group}", id.group, "{location}", regionName(resource.str("location")),
+		"{label}", hostLabel(id.name), "{parent}", parseID(id.parent).name, "{top}", hostLabel(path.Base(topLevel(id.path))),
+		"{created}", formatTime(created), "{guid}", guid, "{guid2}", sim.StableUUID(guid), "{hex}", guid[:8],
+	)
+	replaceText(parsed, replacer)
+	return parsed
+}
+
+var placeholder = regexp.MustCompile(`\{\w+\}`)
+
+// replaceText changes the strings of a JSON value in place, and returns the value.
+func replaceText(value any, replacer *strings.Replacer) any {
+	switch value := value.(type) {
+	case string:
+		return replacer.Replace(value)
+	case []any:
+		for i, item := range value {
+			value[i] = replaceText(item, replacer)
+		}
+	}
+	object := asDoc(value)
+	for name, item := range object {
+		object[name] = replaceText(item, replacer)
+	}
+	return value
 }
 
 // What a string holds, going by its name in lower case. The first that fits counts.
@@ -111,11 +200,13 @@ func (r *request) plausible(resource doc, path string, of armtypes.JSONType, had
 
 var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
+func hostLabel(name string) string { return notInLabel.ReplaceAllString(strings.ToLower(name), "-") }
+
 // madeUpHost is a host name for a resource, which exists nowhere.
 func madeUpHost(resource doc) string {
 	namespace, _, _ := strings.Cut(parseID(resource.id()).kind, "/")
 	_, service := splitPath(namespace)
-	return sim.Alias(notInLabel.ReplaceAllString(strings.ToLower(resource.name()), "-") + "." + service + ".azure.com")
+	return sim.Alias(hostLabel(resource.name()) + "." + service + ".azure.com")
 }
 
 // actFromShape answers an action that has no written handler. It changes nothing.
@@ -124,8 +215,8 @@ func (r *request) actFromShape(k *kind, action string, resource doc) (sim.Reply,
 	switch {
 	case !answers && strings.HasPrefix(action, "list"):
 		return sim.OK(doc{"value": []doc{}})
-	case !answers:
-		return sim.Reply{Status: http.StatusOK}, nil
+	case !answers || k.shape.Statuses[action] != nil:
+		return r.answerDone(k, action), nil
 	case shape["id"] != "" && shape["properties"] != "" && !strings.HasPrefix(action, "list"):
 		return sim.OK(resource)
 	}
@@ -177,10 +268,13 @@ func nameParts(owner doc, ownerType string) {
 	for collection := range owner.obj("properties") {
 		for _, part := range owner.obj("properties").docs(collection) {
 			foreign := part.id() != "" && !within(part.id(), owner.id())
-			if part.name() == "" || part.obj("properties") == nil || foreign {
+			bare := len(part) == 1 || len(part) == 2 && part.has("id")
+			if part.name() == "" || part.obj("properties") == nil && !bare || foreign {
 				continue
 			}
-			part["id"] = owner.id() + "/" + collection + "/" + part.name()
+			if id := owner.id() + "/" + collection + "/" + part.name(); !part.is("id", id) {
+				part["id"] = id
+			}
 			part["type"] = ownerType + "/" + collection
 			part["etag"] = `W/"` + sim.StableUUID(part.id()) + `"`
 			part.set(provisioningState, "Succeeded")

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
@@ -21,6 +22,10 @@ type write struct {
 	// the subscription's level.
 	body, old, parent doc
 	entries           []string
+	// created is when the resource was first written.
+	created time.Time
+	// carried is what admit takes out of the body for settle.
+	carried []doc
 	// refers lists the IDs in the body as it was sent.
 	refers []reference
 	// byService is set where the service writes, and not a client.
@@ -108,13 +113,13 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 	if rec == nil {
 		rec = &record{Created: r.Now}
 	}
-	w.old = rec.Body
+	w.old, w.created = rec.Body, rec.Created
 	if err := w.place(id); err != nil {
 		return err
 	}
 	w.refers = w.references()
 	for _, step := range []func(*request, *write) error{
-		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitRequired, admitReferences, fillReadOnly, nameInlineChildren,
+		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitRequired, admitReferences, fillReadOnly, fillEnvelope, nameInlineChildren,
 	} {
 		if step == nil {
 			continue
@@ -132,6 +137,9 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 	r.save(rec, w.entries)
 	r.touchParent(w.id())
 	if err := r.putInline(w, children); err != nil {
+		return err
+	}
+	if err := r.bringChildren(w); err != nil {
 		return err
 	}
 	if k.settle == nil {
@@ -186,7 +194,7 @@ func admitShape(_ *request, w *write) error {
 			return badRequest("MissingRequiredParameter", "The required property '%s' is missing from the request.", path)
 		}
 	}
-	if err := cmp.Or(w.body.fill(doc{"properties": doc{}}), w.body.fill(parseDoc(k.defaults))); err != nil {
+	if err := cmp.Or(w.body.fill(doc{"properties": doc{}}), w.body.fill(expand(k.defaults, w.body, w.created))); err != nil {
 		return err
 	}
 	for _, path := range slices.Sorted(maps.Keys(k.choices)) {
@@ -202,7 +210,7 @@ func checkTags(body doc) error {
 		return badRequest("InvalidTag", "Tags must be an object with at most %d entries.", maxTags)
 	}
 	for name, value := range body.obj("tags") {
-		if strings.ContainsAny(name, `<>%&\?/`) {
+		if strings.ContainsAny(name, `<>%&\?/`) && !strings.HasPrefix(name, "hidden-") { // The portal's links are IDs.
 			return badRequest("InvalidTagNameCharacters", `The tag name '%s' has one of the reserved characters <>%%&\?/.`, name)
 		}
 		if text, ok := value.(string); !ok || len([]rune(text)) > 256 {
@@ -247,4 +255,6 @@ func (w *write) once(path string, value func() string) {
 	}
 }
 
-func (r *request) timestamp() string { return r.Now.Format("2006-01-02T15:04:05.0000000Z") }
+func (r *request) timestamp() string { return formatTime(r.Now) }
+
+func formatTime(t time.Time) string { return t.Format("2006-01-02T15:04:05.0000000Z") }

@@ -1,0 +1,17 @@
+package azure
+
+import "slices"
+
+// The files named rows*.go hold kinds that are mostly data: the defaults that a
+// service applies, the values that it makes, and the children that come with a resource.
+
+// rowKinds lists those kinds, and the ones of networking and compute.
+func rowKinds() []*kind {
+	return slices.Concat(
+		interfaceKinds(), routingKinds(), balancerKinds(), gatewayKinds(), publicDNSKinds(), machineKinds(),
+		networkRows(), monitorRows(), databaseRows(), messagingRows(), analyticsRows(), applicationRows(), governanceRows(),
+	)
+}
+
+// props makes defaults that are all below properties.
+func props(members string) string { return `{"properties": {` + members + `}}` }

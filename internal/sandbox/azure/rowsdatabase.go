@@ -1,0 +1,125 @@
+package azure
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
+)
+
+func databaseRows() []*kind { return slices.Concat(sqlRows(), mysqlRows(), cacheRows()) }
+
+func sqlRows() []*kind {
+	const (
+		database    = azure.SQLServer + "/databases"
+		maintenance = `"maintenanceConfigurationId": "` + subscriptionID + `/providers/Microsoft.Maintenance/publicMaintenanceConfigurations/SQL_Default"`
+		auditing    = `"state": "Disabled", "retentionDays": 0, "auditActionsAndGroups": [], "isAzureMonitorTargetEnabled": false,
+			"isManagedIdentityInUse": false, "isStorageSecondaryKeyInUse": false`
+		alerts = `"state": "Disabled", "disabledAlerts": [""], "emailAddresses": [""], "emailAccountAdmins": false, "retentionDays": 0`
+		scans  = `"recurringScans": {"isEnabled": false, "emailSubscriptionAdmins": true, "emails": []}`
+	)
+	rows := []*kind{
+		{
+			name: database, stateless: true, admit: admitSQLDatabase, secret: []string{"properties.createMode"},
+			defaults: `{"kind": "v12.0,user", "sku": {"name": "GP_Gen5_2"}, "properties": {` + maintenance + `, "status": "Online", "databaseId": "{guid}",
+				"collation": "SQL_Latin1_General_CP1_CI_AS", "catalogCollation": "SQL_Latin1_General_CP1_CI_AS", "maxSizeBytes": 34359738368,
+				"isLedgerOn": false, "readScale": "Disabled", "requestedBackupStorageRedundancy": "Geo", "zoneRedundant": false}}`,
+		},
+		setting(database+"/transparentDataEncryption", "current", props(`"state": "Enabled"`)),
+		setting(database+"/backupLongTermRetentionPolicies", "default",
+			props(`"weeklyRetention": "PT0S", "monthlyRetention": "PT0S", "yearlyRetention": "PT0S", "weekOfYear": 0`)),
+		setting(database+"/backupShortTermRetentionPolicies", "default", props(`"retentionDays": 7, "diffBackupIntervalInHours": 12`)),
+		setting(database+"/geoBackupPolicies", "Default", props(`"state": "Enabled"`)),
+		{
+			name: azure.SQLServer + "/elasticPools", stateless: true, inUse: "ElasticPoolNotEmpty",
+			defaults: `{"kind": "pool", "properties": {` + maintenance + `, "zoneRedundant": false}}`,
+		},
+		setting(azure.SQLServer+"/encryptionProtector", "current", props(`"serverKeyType": "ServiceManaged", "serverKeyName": "ServiceManaged"`)),
+		setting(azure.SQLServer+"/devOpsAuditingSettings", "Default", props(`"state": "Disabled"`)),
+		{name: azure.SQLServer + "/virtualNetworkRules", stateless: true, defaults: props(`"ignoreMissingVnetServiceEndpoint": false`)},
+		{name: azure.SQLServer + "/failoverGroups", stateless: true, defaults: props(`"replicationState": "CATCH_UP",
+			"readOnlyEndpoint": {"failoverPolicy": "Disabled"}, "partnerServers[]": {"replicationRole": "Secondary"}`)},
+		{
+			name: "Microsoft.Sql/managedInstances", secret: []string{adminPass},
+			defaults: props(`"fullyQualifiedDomainName": "{label}.{hex}` + sqlSuffix + `", "dnsZone": "{hex}", "state": "Ready"`),
+		},
+	}
+	for _, owner := range []string{azure.SQLServer, database} {
+		rows = append(rows,
+			setting(owner+"/auditingSettings", "default", props(auditing)), setting(owner+"/extendedAuditingSettings", "default", props(auditing)),
+			setting(owner+"/securityAlertPolicies", "Default", props(alerts)), setting(owner+"/vulnerabilityAssessments", "Default", props(scans)),
+			setting(owner+"/advancedThreatProtectionSettings", "Default", props(`"state": "Disabled"`)),
+		)
+	}
+	return rows
+}
+
+// sqlTiers gives the tier of a database's SKU by how its name begins. The first that fits counts.
+var sqlTiers = [][2]string{
+	{"GP_", "GeneralPurpose"}, {"BC_", "BusinessCritical"}, {"HS_", "Hyperscale"}, {"DW", "DataWarehouse"},
+	{"Basic", "Basic"}, {"Free", "Free"}, {"S", "Standard"}, {"P", "Premium"},
+}
+
+func admitSQLDatabase(_ *request, w *write) error {
+	if w.body.str("properties.elasticPoolId") != "" {
+		w.body.set("sku.name", "ElasticPool")
+	}
+	objective := w.body.str("sku.name")
+	if i := slices.IndexFunc(sqlTiers, func(tier [2]string) bool { return strings.HasPrefix(objective, tier[0]) }); i >= 0 {
+		w.body.set("sku.tier", sqlTiers[i][1])
+	}
+	w.body.obj("properties").merge(doc{
+		"currentServiceObjectiveName": objective, "requestedServiceObjectiveName": objective, "currentSku": w.body["sku"],
+		"currentBackupStorageRedundancy": w.body.get("properties.requestedBackupStorageRedundancy"),
+	})
+	return nil
+}
+
+func mysqlRows() []*kind {
+	const server = "Microsoft.DBforMySQL/flexibleServers"
+	return []*kind{
+		{
+			name: server, stateless: true, secret: []string{adminPass, "properties.createMode"},
+			namePattern: serverName, badName: "InvalidServerName", host: hostUnder(".mysql.database.azure.com"), hostTaken: "ServerNameAlreadyExists",
+			defaults: props(`"fullyQualifiedDomainName": "{label}.mysql.database.azure.com", "version": "5.7", "replicationRole": "None", "replicaCapacity": 10,
+				"backup": {"backupRetentionDays": 7, "geoRedundantBackup": "Disabled", "earliestRestoreDate": "{created}"},
+				"highAvailability": {"mode": "Disabled", "standbyAvailabilityZone": "", "state": "NotEnabled"}, "availabilityZone": "",
+				"maintenanceWindow": {"customWindow": "Disabled", "dayOfWeek": 0, "startHour": 0, "startMinute": 0}, "network": {},
+				"storage": {"storageSizeGB": 20, "autoGrow": "Enabled", "autoIoScaling": "Disabled", "iops": 360, "logOnDisk": "Disabled", "storageSku": "Premium_LRS"}`),
+			admit: admitMySQLServer,
+		},
+		{name: server + "/configurations", stateless: true, defaults: props(`"value": "", "defaultValue": "", "source": "system-default",
+			"isConfigPendingRestart": "False", "isDynamicConfig": "True", "isReadOnly": "False"`)},
+		{name: server + "/databases", stateless: true, defaults: props(`"charset": "utf8mb4", "collation": "utf8mb4_0900_ai_ci"`)},
+	}
+}
+
+func admitMySQLServer(r *request, w *write) error {
+	access := "Enabled"
+	if id := w.body.str("properties.network.delegatedSubnetResourceId"); id != "" {
+		if subnet := r.find(id, azure.Subnet); subnet != nil && !mentions(subnet, w.kind.name) {
+			return badRequest("VnetSubnetMissingDelegation", "The subnet %s is not delegated to %s.", id, w.kind.name)
+		}
+		access = "Disabled"
+	}
+	w.once("properties.network.publicNetworkAccess", func() string { return access })
+	return nil
+}
+
+func cacheRows() []*kind {
+	const enterprise = "Microsoft.Cache/redisEnterprise"
+	return []*kind{
+		{
+			name: "Microsoft.Cache/redis", host: hostUnder(".redis.cache.windows.net"), hostTaken: "NameNotAvailable",
+			defaults: props(`"hostName": "{label}.redis.cache.windows.net", "port": 6379, "sslPort": 6380, "publicNetworkAccess": "Enabled",
+				"redisVersion": "6.0", "updateChannel": "Stable", "enableNonSslPort": false, "redisConfiguration": {"maxclients": "1000"}`),
+			admit: func(_ *request, w *write) error {
+				w.body.set("properties.redisVersion", cmp.Or(map[string]string{"4": "4.0", "6": "6.0"}[w.body.str("properties.redisVersion")], w.body.str("properties.redisVersion")))
+				return nil
+			},
+		},
+		{name: enterprise, optional: []string{"properties.publicNetworkAccess"}, defaults: props(`"hostName": "{label}.{location}.redis.azure.net"`)},
+		{name: enterprise + "/databases", defaults: props(`"clientProtocol": "Encrypted", "evictionPolicy": "VolatileLRU", "port": 10000`)},
+	}
+}

@@ -1,0 +1,5 @@
+package azure
+
+func governanceRows() []*kind {
+	return []*kind{}
+}

@@ -1,0 +1,81 @@
+package azure
+
+import (
+	"net/http"
+	"slices"
+	"strings"
+)
+
+const insights = "Microsoft.Insights/"
+
+func monitorRows() []*kind {
+	scopes := []string{"properties.scopes"}
+	return []*kind{
+		{
+			name: insights + "diagnosticSettings", unshaped: true, anyScope: true, stateless: true, admit: admitDiagnosticSetting, created: http.StatusOK,
+			defaults: props(`"logs": [], "metrics": [], "logs[]": {"retentionPolicy": {"enabled": false, "days": 0}},
+				"metrics[]": {"retentionPolicy": {"enabled": false, "days": 0}}`),
+		},
+		{name: insights + "diagnosticSettingsCategories", unshaped: true, anyScope: true, builtIn: diagnosticCategories},
+		{
+			name: insights + "components", defaults: props(`"AppId": "{guid}", "ApplicationId": "{name}", "Name": "{name}", "InstrumentationKey": "{guid2}",
+				"ConnectionString": "InstrumentationKey={guid2};IngestionEndpoint=https://{location}-0.in.applicationinsights.azure.com/;ApplicationId={guid}",
+				"RetentionInDays": 90, "IngestionMode": "LogAnalytics", "Ver": "v2",
+				"publicNetworkAccessForIngestion": "Enabled", "publicNetworkAccessForQuery": "Enabled"`),
+			documents: map[string]string{"currentbillingfeatures": `{"CurrentBillingFeatures": ["Basic"],
+				"DataVolumeCap": {"Cap": 100, "MaxHistoryCap": 1000, "ResetTime": 0, "WarningThreshold": 90, "StopSendNotificationWhenHitCap": false}}`},
+		},
+		{name: insights + "actionGroups", defaults: props(`"armRoleReceivers": [], "automationRunbookReceivers": [], "azureAppPushReceivers": [],
+			"azureFunctionReceivers": [], "emailReceivers": [], "eventHubReceivers": [], "itsmReceivers": [], "logicAppReceivers": [], "smsReceivers": [],
+			"voiceReceivers": [], "webhookReceivers": []`)},
+		{name: insights + "activityLogAlerts", unchecked: scopes},
+		{name: insights + "metricAlerts", unchecked: scopes, defaults: props(`"actions": []`)},
+		{name: insights + "autoscaleSettings", unchecked: []string{"properties"}, defaults: props(`"enabled": false`)},
+		{name: insights + "dataCollectionEndpoints", defaults: props(`"immutableId": "dce-{hex}", "networkAcls": {"publicNetworkAccess": "Enabled"},
+			"configurationAccess": {"endpoint": "https://{label}-{hex}.{location}-1.handler.control.monitor.azure.com"},
+			"logsIngestion": {"endpoint": "https://{label}-{hex}.{location}-1.ingest.monitor.azure.com"},
+			"metricsIngestion": {"endpoint": "https://{label}-{hex}.{location}-1.metrics.ingest.monitor.azure.com"}`)},
+		{name: insights + "dataCollectionRules", defaults: props(`"immutableId": "dcr-{hex}"`)},
+		{name: "Microsoft.AlertsManagement/prometheusRuleGroups", unchecked: scopes},
+		{name: "Microsoft.AlertsManagement/smartDetectorAlertRules", unchecked: []string{"properties.actionGroups"}},
+		{name: "Microsoft.DatabaseWatcher/watchers", unchecked: []string{"properties.datastore"}},
+		{name: "Microsoft.Monitor/accounts", defaults: props(`"publicNetworkAccess": "Enabled",
+			"metrics": {"internalId": "mac_{guid}", "prometheusQueryEndpoint": "https://{label}-{hex}.{location}.prometheus.monitor.azure.com"}`)},
+	}
+}
+
+var diagnosticDestinations = []string{"workspaceId", "storageAccountId", "eventHubAuthorizationRuleId", "marketplacePartnerId", "serviceBusRuleId"}
+
+func admitDiagnosticSetting(_ *request, w *write) error {
+	properties := w.body.obj("properties")
+	if !slices.ContainsFunc(diagnosticDestinations, func(name string) bool { return properties.str(name) != "" }) {
+		return badRequest("BadRequest", "At least one data sink needs to be specified.")
+	}
+	return nil
+}
+
+// logCategories are those of the types that are most often watched, by type in lower case.
+var logCategories = map[string]string{
+	"microsoft.containerregistry/registries":          "ContainerRegistryRepositoryEvents ContainerRegistryLoginEvents",
+	"microsoft.containerservice/managedclusters":      "kube-apiserver kube-audit kube-audit-admin kube-controller-manager kube-scheduler cluster-autoscaler guard",
+	"microsoft.keyvault/vaults":                       "AuditEvent AzurePolicyEvaluationDetails",
+	"microsoft.network/applicationgateways":           "ApplicationGatewayAccessLog ApplicationGatewayPerformanceLog ApplicationGatewayFirewallLog",
+	"microsoft.network/azurefirewalls":                "AzureFirewallApplicationRule AzureFirewallNetworkRule AzureFirewallDnsProxy",
+	"microsoft.network/bastionhosts":                  "BastionAuditLogs",
+	"microsoft.network/networksecuritygroups":         "NetworkSecurityGroupEvent NetworkSecurityGroupRuleCounter",
+	"microsoft.network/publicipaddresses":             "DDoSProtectionNotifications DDoSMitigationFlowLogs DDoSMitigationReports",
+	"microsoft.network/virtualnetworks":               "VMProtectionAlerts",
+	"microsoft.storage/storageaccounts/blobservices":  "StorageRead StorageWrite StorageDelete",
+	"microsoft.storage/storageaccounts/fileservices":  "StorageRead StorageWrite StorageDelete",
+	"microsoft.storage/storageaccounts/queueservices": "StorageRead StorageWrite StorageDelete",
+	"microsoft.storage/storageaccounts/tableservices": "StorageRead StorageWrite StorageDelete",
+	"microsoft.web/sites":                             "AppServiceHTTPLogs AppServiceConsoleLogs AppServiceAppLogs AppServiceAuditLogs AppServicePlatformLogs",
+}
+
+func diagnosticCategories(parent resourceID) []doc {
+	categories := []doc{{"name": "AllMetrics", "properties": doc{"categoryType": "Metrics"}}}
+	for name := range strings.FieldsSeq(logCategories[parent.kind]) {
+		categories = append(categories, doc{"name": name, "properties": doc{"categoryType": "Logs", "categoryGroups": []string{"allLogs"}}})
+	}
+	return categories
+}

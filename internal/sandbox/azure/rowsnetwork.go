@@ -1,0 +1,60 @@
+package azure
+
+func networkRows() []*kind {
+	const cdn = "Microsoft.Cdn/profiles"
+	return []*kind{
+		{name: networkTypes + "virtualWans", inUse: "InUseVirtualWanCannotBeDeleted", usedBy: map[string]string{"virtualHubs": networkTypes + "virtualHubs"}},
+		{
+			name: networkTypes + "virtualHubs", inUse: "InUseVirtualHubCannotBeDeleted",
+			defaults: props(`"routingState": "Provisioned", "virtualRouterAsn": 65515, "virtualRouterIps": ["10.0.0.68", "10.0.0.69"],
+				"virtualRouterAutoScaleConfiguration": {"minCapacity": 2}, "hubRoutingPreference": "ExpressRoute"`),
+			brings: map[string]string{
+				"hubRouteTables/defaultRouteTable": props(`"labels": ["default"]`), "hubRouteTables/noneRouteTable": props(`"labels": ["none"]`),
+			},
+		},
+		{name: networkTypes + "virtualHubs/hubVirtualNetworkConnections", defaults: props(`"enableInternetSecurity": false`)},
+		{name: networkTypes + "vpnGateways", defaults: props(`"vpnGatewayScaleUnit": 1, "bgpSettings": {"asn": 65515, "peerWeight": 0, "bgpPeeringAddresses": [
+			{"ipconfigurationId": "Instance0", "defaultBgpIpAddresses": ["10.0.0.12"], "customBgpIpAddresses": [], "tunnelIpAddresses": []},
+			{"ipconfigurationId": "Instance1", "defaultBgpIpAddresses": ["10.0.0.13"], "customBgpIpAddresses": [], "tunnelIpAddresses": []}]}`)},
+		{name: networkTypes + "expressRouteCircuits", lists: []string{"peerings", "authorizations"}, defaults: props(`"serviceKey": "{guid}",
+			"circuitProvisioningState": "Enabled", "serviceProviderProvisioningState": "NotProvisioned"`)},
+		{name: networkTypes + "expressRouteCircuits/authorizations", defaults: props(`"authorizationKey": "{guid}", "authorizationUseStatus": "Available"`)},
+		{name: networkTypes + "routeFilters", inline: []string{"rules"}},
+		{name: networkTypes + "ddosProtectionPlans", inUse: "InUseDdosProtectionPlanCannotBeDeleted"},
+		{name: networkTypes + "serviceEndpointPolicies", inUse: "InUseServiceEndpointPolicyCannotBeDeleted"},
+		{name: networkTypes + "dnsResolvers/inboundEndpoints", admit: admitResolverEndpoint},
+		{name: networkTypes + "networkWatchers/flowLogs", defaults: props(`"flowAnalyticsConfiguration": {}`)},
+		{name: networkTypes + "frontDoors", anyLocation: true, tracked: true, defaults: props(`"cname": "{label}.azurefd.net", "frontdoorId": "{guid}",
+			"resourceState": "Enabled", "frontendEndpoints[]": {"properties": {"customHttpsProvisioningState": "Disabled"}}`)},
+		{name: networkTypes + "FrontDoorWebApplicationFirewallPolicies", defaults: props(`"policySettings?": {"requestBodyCheck": "Enabled"}`)},
+
+		{name: cdn, defaults: props(`"frontDoorId": "{guid}", "originResponseTimeoutSeconds": 30, "extendedProperties": {}`)},
+		{name: cdn + "/endpoints", defaults: props(`"hostName": "{label}.azureedge.net", "resourceState": "Running", "geoFilters": [], "originGroups": [],
+			"queryStringCachingBehavior": "IgnoreQueryString", "origins[]": {"properties": {"enabled": true, "priority": 1, "weight": 1000}}`)},
+		{name: cdn + "/afdEndpoints", defaults: props(`"hostName": "{label}-{hex}.z01.azurefd.net", "enabledState": "Enabled"`)},
+		{name: cdn + "/afdEndpoints/routes", defaults: props(`"customDomains": [], "enabledState": "Enabled"`)},
+		{name: cdn + "/originGroups", defaults: props(`"sessionAffinityState": "Disabled"`)},
+		{name: cdn + "/originGroups/origins", defaults: props(`"enabledState": "Enabled", "httpsPort": 443, "originGroupName": "{parent}"`)},
+		{name: cdn + "/ruleSets/rules", defaults: props(`"matchProcessingBehavior": "Continue", "ruleSetName": "{parent}"`)},
+		{name: cdn + "/customDomains", defaults: props(`"tlsSettings": {"certificateType": "ManagedCertificate", "minimumTlsVersion": "TLS12"},
+			"validationProperties": {"validationToken": "_{hex}", "expirationDate": "{created}"}`)},
+	}
+}
+
+// admitResolverEndpoint gives addresses to a DNS resolver, whose IP configurations are flat.
+func admitResolverEndpoint(r *request, w *write) error {
+	for _, flat := range w.body.docs(ipConfigurations) {
+		c := doc{"properties": doc{
+			"subnet": flat["subnet"], "privateIPAddress": flat["privateIpAddress"], "privateIPAllocationMethod": flat["privateIpAllocationMethod"],
+		}}
+		had := w.old.obj(ipConfigurations + ".0")
+		if err := r.claimAddresses(w, c, doc{"properties": doc{"subnet": had["subnet"], "privateIPAddress": had["privateIpAddress"]}}); err != nil {
+			return err
+		}
+		if err := r.leaseAddress(w, c); err != nil {
+			return err
+		}
+		flat.merge(doc{"privateIpAddress": c.get(privateAddress), "privateIpAllocationMethod": c.get(privateMethod)})
+	}
+	return nil
+}
