@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/tenon-iac/tenon/internal/aso"
 	"github.com/tenon-iac/tenon/internal/aso/manifest"
+	"github.com/tenon-iac/tenon/internal/engine"
 	"github.com/tenon-iac/tenon/internal/render"
 )
 
@@ -106,7 +108,7 @@ func (a *app) runManifests(ctx context.Context, o *manifestOptions, goal string,
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, *o.timeout, fmt.Errorf("-timeout=%s has passed", *o.timeout))
 	defer cancel()
-	diags = run(ctx, &manifest.Runner{Set: set, Credentials: credentials, Parallelism: o.flags.options.Parallelism, Progress: progress.report})
+	diags = run(ctx, &manifest.Runner{Set: set, Credentials: credentials, Parallelism: cmp.Or(o.flags.options.Parallelism, engine.DefaultParallelism), Progress: progress.report})
 	progress.line(render.Bold, fmt.Sprintf("%s: %d of %d.", goal, progress.done, len(set.Objects())))
 	if *o.json {
 		diags = diags.Extend(a.printJSON(manifestList{"v1", "List", set.Objects()}))

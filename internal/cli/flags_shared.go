@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/tenon-iac/tenon/internal/config"
-	"github.com/tenon-iac/tenon/internal/engine"
 	"github.com/tenon-iac/tenon/internal/project"
 )
 
@@ -101,8 +100,7 @@ func (a *app) warningFlags(f *flags) {
 }
 
 func (f *flags) parallelism() {
-	f.options.Parallelism = engine.DefaultParallelism
-	f.Func("parallelism", "Run at most `N` operations at once. The default is 10.", func(text string) error {
+	f.Func("parallelism", "Run at most `N` operations at once. The default is 10, and more for the reads of a refresh in Azure or Google Cloud.", func(text string) error {
 		n, err := strconv.Atoi(text)
 		if err != nil || n < 1 {
 			return errors.New("write a whole number, at least 1")

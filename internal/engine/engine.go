@@ -27,9 +27,10 @@ const DefaultParallelism = 10
 
 // Engine works on one configuration. Its methods are called one at a time.
 type Engine struct {
-	Config      *config.Config
-	Providers   provider.Factory
-	Observe     Observer // may be nil
+	Config    *config.Config
+	Providers provider.Factory
+	Observe   Observer // may be nil
+	// Parallelism is how many provider calls run at once. With 0 it is DefaultParallelism, and more for the reads of a provider.WideReader.
 	Parallelism int
 	Workspace   string
 	// Environ is the environment of provisioners and functions.
@@ -42,6 +43,8 @@ type Engine struct {
 	StandIn provider.StandIn
 	// OverrideModule may be nil.
 	OverrideModule ModuleOverride
+	// ReadInOrder has each object read only when the walk reaches it. Tests compare the two ways.
+	ReadInOrder bool
 	// Inspect, if set, is given the values of each plan and apply when it ends.
 	Inspect func(*Values)
 

@@ -205,6 +205,7 @@ func (p *planner) planLeftovers() {
 			delete(p.result.Prior.Objects, at)
 		}
 	}
+	p.ahead.queueLeftovers(work)
 	var t task
 	t.hold(workFunc(func() *batch { return &batch{n: len(work), each: func(i int) { p.planLeftover(work[i]) }} }))
 	w.release(&t)

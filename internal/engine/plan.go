@@ -71,6 +71,7 @@ type planner struct {
 	earlier addr.Patterns[deferredBefore]
 	*holds
 
+	ahead    *readAhead // or nil
 	renewals renewals
 	needs    map[addr.Block]*need // after the walk
 
@@ -135,6 +136,7 @@ func (p *planner) prepare(ctx context.Context, e *Engine, g *graph, s *state.Sta
 // run walks the graph and completes the plan, unless it must be walked again.
 func (p *planner) run() (again bool, diags hcl.Diagnostics) {
 	w, result := p.walk, &p.result
+	p.ahead = newReadAhead(p)
 	w.begin(false)
 	w.work()
 	if !w.diags.HasErrors() && w.ctx.Err() == nil {
@@ -148,6 +150,7 @@ func (p *planner) run() (again bool, diags hcl.Diagnostics) {
 	if !again && !w.diags.HasErrors() && w.ctx.Err() == nil {
 		p.planInvocations()
 	}
+	p.ahead.end()
 	if diags = w.end(); again && !diags.HasErrors() {
 		return true, nil
 	}

@@ -18,6 +18,7 @@ func (p *planner) evaluate(c *cell) *batch {
 	case *providerNode:
 		block.evaluate(c)
 		p.deferProvider(c, block)
+		p.ahead.queueProvided(c, block)
 	case *variable:
 		c.ok(block.deprecation(c))
 		c.evaluateAsDrawn()
@@ -42,7 +43,7 @@ func (p *planner) planResource(c *cell, r *resource) *batch {
 		wait := sync.OnceValue(func() bool { return r.awaitsChange(c) })
 		step = func(v *visit) { planVisit{v, p}.planRead(wait()) }
 	}
-	return r.visitAll(c, p.unlessSettled(c, r, step), func(outcomes []outcome) {
+	return p.visitAll(c, r, step, func(outcomes []outcome) {
 		p.deferForInstances(c, r, outcomes)
 		p.protectUnforeseen(c, r)
 		p.gather(c, r, outcomes, p.hasSurplus(c, r))
@@ -58,6 +59,11 @@ type refresher struct {
 
 func (f refresher) evaluate(c *cell) *batch {
 	p := f.planner
+	if block, ok := c.node.block.(*providerNode); ok {
+		block.evaluate(c)
+		p.ahead.queueProvided(c, block)
+		return nil
+	}
 	r, isResource := c.node.block.(*resource)
 	switch {
 	case !isResource:
@@ -72,7 +78,14 @@ func (f refresher) evaluate(c *cell) *batch {
 		wait := r.awaitsChange(c)
 		step = func(v *visit) { v.refreshRead(wait) }
 	}
-	return r.visitAll(c, p.unlessSettled(c, r, step), func(outcomes []outcome) { p.gather(c, r, outcomes, false) })
+	return p.visitAll(c, r, step, func(outcomes []outcome) { p.gather(c, r, outcomes, false) })
+}
+
+// visitAll is the resource's, for the instances that this round is about. It starts their reads.
+func (p *planner) visitAll(c *cell, r *resource, step func(*visit), then func([]outcome)) *batch {
+	work := r.visitAll(c, p.unlessSettled(c, r, step), then)
+	p.ahead.queueInstances(c, r)
+	return work
 }
 
 // unlessSettled has the instances that an earlier round has dealt with taken from state.

@@ -24,19 +24,29 @@ type providerInstance struct {
 	// unknown is set while the configuration waits for a later round.
 	unknown bool
 
-	once    sync.Once
-	running provider.Provider
+	configured, reported sync.Once
+	running              provider.Provider
+	diags                hcl.Diagnostics
 	// outlasts is set once it holds a lease that is carried into later rounds.
 	outlasts atomic.Bool
 }
 
 // get returns the configured provider. If that fails it gives nil, and reports why once.
 func (p *providerInstance) get() provider.Provider {
-	p.once.Do(func() {
+	running := p.quietly()
+	p.reported.Do(func() { p.walk.report(p.diags) })
+	return running
+}
+
+// quietly is get for a caller that may turn out not to be needed, and so reports nothing.
+func (p *providerInstance) quietly() provider.Provider {
+	p.configured.Do(func() {
+		p.diags = diag.Errorf(p.block.node.at, "Internal error", "Configuring %s ended in a panic. This is a bug in tenon; please report it.", p.addr) // unless it returns
 		running, diags := p.configure()
-		if p.walk.report(diags) {
+		if !diags.HasErrors() {
 			p.running = running
 		}
+		p.diags = diags
 	})
 	return p.running
 }

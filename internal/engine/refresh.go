@@ -34,6 +34,8 @@ func (p *planner) examine(s *subject) (existing, bool) {
 		}
 		return s.absent(), true
 	}
+	s.early = p.ahead.claim(s)
+	defer func() { s.early = nil }()
 	object, ok := s.load(stored)
 	if !ok {
 		return existing{}, false
@@ -107,7 +109,7 @@ func (p *planner) formerAddress(at addr.Instance) *addr.Instance {
 // to defer, the object comes back as it was.
 func (s *subject) read(object provider.Object, marked cty.Value) (provider.Object, bool) {
 	end := s.watch(Refreshing, marked)
-	result, diags := s.running().Read(s.walk.ctx, provider.ReadRequest{Type: s.addr.Type, Prior: object, Meta: s.meta})
+	result, diags := s.early.read(s.walk.ctx, s.running(), provider.ReadRequest{Type: s.addr.Type, Prior: object, Meta: s.meta})
 	result.Legacy = true // reads do not say, and normalising suits any provider
 	ok := s.ok(diags)
 	if ok && result.Deferred != "" {

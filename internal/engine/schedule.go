@@ -92,10 +92,17 @@ type scheduler struct {
 	// guard runs one piece of work, and reports whether it ran to its end.
 	guard func(func()) bool
 
+	// spare, if set, gives a worker that has no task something to do, or nil. Nothing
+	// waits for such work, so it may outlast a drain. It is called with the lock held.
+	spare func() func()
+
 	mu    sync.Mutex
-	wake  sync.Cond
 	queue []job
-	busy  int
+	// limit is the most workers that there may be; 0 outside a drain. They start as they are needed.
+	limit, workers int
+	// asleep counts the workers that wait to be woken, and busy those that work on a task.
+	asleep, busy  int
+	wake, drained sync.Cond
 }
 
 // hold keeps a new task from running until release, while it gets its edges.
@@ -134,9 +141,26 @@ func (s *scheduler) enqueue(t *task) bool {
 
 func (s *scheduler) push(j job) {
 	s.queue = append(s.queue, j)
-	if s.wake.L != nil {
+	s.rouse()
+}
+
+// rouse has one more worker look for work, if the limit allows.
+func (s *scheduler) rouse() {
+	switch {
+	case s.asleep > 0:
+		s.asleep--
 		s.wake.Signal()
+	case s.workers < s.limit:
+		s.workers++
+		go s.worker()
 	}
+}
+
+// offerSpare says that there is more spare work.
+func (s *scheduler) offerSpare() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.rouse()
 }
 
 func (s *scheduler) finish(t *task) {
@@ -153,33 +177,70 @@ func (s *scheduler) finish(t *task) {
 }
 
 // drain works until no task can run.
-func (s *scheduler) drain(workers int) {
-	s.wake.L = &s.mu
-	var wg sync.WaitGroup
-	for range workers {
-		wg.Go(s.worker)
+func (s *scheduler) drain(limit int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.wake.L == nil {
+		s.wake.L, s.drained.L = &s.mu, &s.mu
 	}
-	wg.Wait()
+	s.limit = limit
+	s.rouse()
+	for len(s.queue) > 0 || s.busy > 0 {
+		s.drained.Wait()
+	}
+	s.limit, s.asleep = 0, 0
+	s.wake.Broadcast()
 }
 
 func (s *scheduler) worker() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for len(s.queue) > 0 || s.busy > 0 {
-		if len(s.queue) == 0 {
+	for s.limit > 0 {
+		if len(s.queue) > 0 {
+			s.take()
+		} else if !s.takeSpare() {
+			s.asleep++
 			s.wake.Wait()
-			continue
 		}
-		s.busy++
-		if j := s.queue[0]; j.batch == nil {
-			s.queue = s.queue[1:]
-			s.start(j.task)
-		} else {
-			s.step(j)
-		}
-		s.busy--
 	}
-	s.wake.Broadcast()
+	s.workers--
+}
+
+// take does the piece of work at the head of the queue, and leaves what remains to another worker.
+func (s *scheduler) take() {
+	j := s.queue[0]
+	if j.batch == nil || j.batch.started == j.batch.n-1 {
+		s.queue = s.queue[1:]
+	}
+	if len(s.queue) > 0 {
+		s.rouse()
+	}
+	s.busy++
+	if j.batch == nil {
+		s.start(j.task)
+	} else {
+		s.step(j)
+	}
+	s.busy--
+	if len(s.queue) == 0 && s.busy == 0 {
+		s.drained.Signal()
+	}
+}
+
+// takeSpare does a piece of spare work, and reports whether there was one.
+func (s *scheduler) takeSpare() bool {
+	if s.spare == nil {
+		return false
+	}
+	work := s.spare()
+	if work == nil {
+		return false
+	}
+	s.rouse()
+	s.mu.Unlock()
+	defer s.mu.Lock()
+	work()
+	return true
 }
 
 // unlocked runs work of a task outside the lock.
@@ -208,15 +269,11 @@ func (s *scheduler) start(t *task) {
 	}
 }
 
-// step does one piece of the batch at the head of the queue.
+// step does the next piece of a batch.
 func (s *scheduler) step(j job) {
 	b := j.batch
 	i := b.started
-	if b.started++; b.started == b.n {
-		s.queue = s.queue[1:]
-	} else {
-		s.wake.Signal()
-	}
+	b.started++
 	s.unlocked(j.task, func() { b.each(i) })
 	if b.finished++; b.finished == b.n {
 		s.conclude(j)

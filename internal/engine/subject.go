@@ -36,6 +36,8 @@ type subject struct {
 	lenient func(*hcl.Diagnostic)
 	// silent is set for a trial, whose diagnostics are dropped.
 	silent bool
+	// early, while the object is being examined, holds the calls that were made ahead. It may be nil.
+	early *earlyRead
 }
 
 // outcome is what came of the work on an object.
@@ -230,7 +232,7 @@ func (s *subject) upgrade(running provider.Provider, record *state.Object) (prov
 		return provider.Object{}, s.ok(diag.Errorf(diag.Nowhere, "Resource instance managed by newer provider version",
 			"%s was stored by a newer version of %s than the one selected. Upgrade the provider.", s.addr, s.source.Short()))
 	}
-	object, diags := running.Upgrade(s.walk.ctx, storedForm(s.addr.Type, record))
+	object, diags := s.early.upgrade(s.walk.ctx, running, storedForm(s.addr.Type, record))
 	result := provider.Result{Object: object, Legacy: true}
 	ok := s.ok(diags) && s.conforming(&result) && s.complete(&result)
 	if ok && result.Value.IsNull() {

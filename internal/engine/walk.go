@@ -46,6 +46,8 @@ type walk struct {
 	resultsMu sync.Mutex
 	diags     hcl.Diagnostics
 	cleanups  []func()
+	// failing is set once there is an error among diags.
+	failing atomic.Bool
 }
 
 func (e *Engine) newWalk(ctx context.Context, g *graph, p phase, s *state.State, options plan.Options) *walk {
@@ -117,6 +119,9 @@ func (w *walk) report(diags hcl.Diagnostics) (ok bool) {
 	w.resultsMu.Lock()
 	defer w.resultsMu.Unlock()
 	w.diags = append(w.diags, diags...)
+	if diags.HasErrors() {
+		w.failing.Store(true)
+	}
 	return !diags.HasErrors()
 }
 
@@ -142,7 +147,5 @@ func tidy(diags hcl.Diagnostics) hcl.Diagnostics {
 func (w *walk) stopped() bool { return w.ctx.Err() != nil || w.overLimit() }
 
 func (w *walk) hasErrors() bool {
-	w.resultsMu.Lock()
-	defer w.resultsMu.Unlock()
-	return w.diags.HasErrors()
+	return w.failing.Load()
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -21,7 +22,10 @@ type googleGuard struct {
 	run *Run
 
 	policies memo[string, livePolicy]   // for plans only
+	kins     memo[string, *kin]         // by formOf
 	data     memo[dataQuery, dataReply] // the provider's defaults, and the two names of projects and accounts
+	// written is set once it has changed a policy, after which no read goes by what it has seen.
+	written atomic.Bool
 }
 
 var _ provider.Claimer = (*googleGuard)(nil)
@@ -61,6 +65,7 @@ func (g *googleGuard) Apply(ctx context.Context, req provider.ApplyRequest) (pro
 	if !ok {
 		return g.Provider.Apply(ctx, req)
 	}
+	g.written.Store(true)
 	return g.applyKeeping(ctx, t, req)
 }
 

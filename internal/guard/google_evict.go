@@ -41,7 +41,7 @@ func (g *googleGuard) readPolicy(ctx context.Context, t iamType, v, meta cty.Val
 			stand = with(stand, name, given)
 		}
 	}
-	result, diags := g.Read(ctx, provider.ReadRequest{Type: typeName, Prior: provider.Object{Value: stand}, Meta: meta})
+	result, diags := g.Provider.Read(ctx, provider.ReadRequest{Type: typeName, Prior: provider.Object{Value: stand}, Meta: meta})
 	if diags.HasErrors() {
 		return livePolicy{err: firstError(diags)}
 	}

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/provider"
 )
 
 // method is a call, by its name in protocol 6.
@@ -96,9 +97,15 @@ var (
 )
 
 // crash is the error of a call whose plugin has died.
-type crash struct{ detail string }
+type crash struct {
+	detail string
+	// first is set for the call that is given the plugin's output.
+	first bool
+}
 
 func (c crash) Error() string { return c.detail }
+
+func (c crash) Is(target error) bool { return c.first && target == provider.ErrCrashed }
 
 // unanswered is the error of a call that the plugin may have acted on.
 type unanswered struct{ error }
@@ -163,8 +170,8 @@ func (c *connection) explain(m method, err error) error {
 // crash gives the plugin's output to the first call that finds it dead.
 func (c *connection) crash(m method) error {
 	if c.crashReported.Swap(true) {
-		return crash{fmt.Sprintf("The plugin for %s had crashed, so this call has no result.", c.source.Short())}
+		return crash{detail: fmt.Sprintf("The plugin for %s had crashed, so this call has no result.", c.source.Short())}
 	}
-	return crash{fmt.Sprintf("The plugin for %s ended (%s) without answering %s. Unless the system killed it, this is a bug in the provider; report it to its maintainers.%s",
+	return crash{first: true, detail: fmt.Sprintf("The plugin for %s ended (%s) without answering %s. Unless the system killed it, this is a bug in the provider; report it to its maintainers.%s",
 		c.source.Short(), c.child.cmd.ProcessState, m, c.child.output.report())}
 }

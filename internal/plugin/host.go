@@ -44,12 +44,19 @@ type Host struct {
 	closed   bool
 	catalogs map[addr.Provider]*catalogSlot
 	running  map[*connection]struct{}
+
+	// prestarts counts the calls of Prestart that are at work, and cancels ends them.
+	prestarts sync.WaitGroup
+	cancels   []context.CancelFunc
 }
 
 // catalogSlot lets the first instance of a plugin fetch the schema for all.
 type catalogSlot struct {
 	mu      sync.Mutex
 	catalog *catalog
+	// early, or earlyErr, is what Prestart has left for the first call of Start.
+	early    *instance
+	earlyErr error
 }
 
 // NewHost starts nothing yet. It fails if TF_REATTACH_PROVIDERS is malformed.
@@ -68,16 +75,51 @@ func NewHost(o Options) (*Host, error) {
 // and Opener. Instances of one plugin share its schema, so after the first,
 // an instance has no process until it is called.
 func (h *Host) Start(ctx context.Context, source addr.Provider) (provider.Provider, error) {
-	h.mu.Lock()
-	slot := h.catalogs[source]
-	if slot == nil {
-		slot = &catalogSlot{}
-		h.catalogs[source] = slot
-	}
-	h.mu.Unlock()
-
+	slot := h.slotOf(source)
 	slot.mu.Lock()
 	defer slot.mu.Unlock()
+	p, err := slot.early, slot.earlyErr
+	slot.early, slot.earlyErr = nil, nil
+	if p == nil && err == nil {
+		p, err = h.newInstance(ctx, source, slot)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+// Prestart begins to start a plugin that will probably be wanted, and returns at once.
+// If that fails, only a call of Start hears of it.
+func (h *Host) Prestart(ctx context.Context, source addr.Provider) {
+	slot := h.slotOf(source)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.closed {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	h.cancels = append(h.cancels, cancel)
+	h.prestarts.Go(func() {
+		slot.mu.Lock()
+		defer slot.mu.Unlock()
+		if slot.catalog == nil {
+			slot.early, slot.earlyErr = h.newInstance(ctx, source, slot)
+		}
+	})
+}
+
+func (h *Host) slotOf(source addr.Provider) *catalogSlot {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.catalogs[source] == nil {
+		h.catalogs[source] = &catalogSlot{}
+	}
+	return h.catalogs[source]
+}
+
+// newInstance fetches the schema, unless the slot has it. The caller holds the slot's lock.
+func (h *Host) newInstance(ctx context.Context, source addr.Provider, slot *catalogSlot) (*instance, error) {
 	p := &instance{host: h, source: source, catalog: slot.catalog}
 	if p.catalog != nil {
 		return p, nil
@@ -143,9 +185,13 @@ func (h *Host) Close() {
 	var closing sync.WaitGroup
 	h.mu.Lock()
 	h.closed = true
+	for _, cancel := range h.cancels {
+		cancel()
+	}
 	for conn := range h.running {
 		closing.Go(func() { h.disconnect(conn) })
 	}
 	h.mu.Unlock()
 	closing.Wait()
+	h.prestarts.Wait()
 }

@@ -54,6 +54,20 @@ func eventually(t *testing.T, what string, holds func() bool) {
 	}
 }
 
+func TestAPrestartedPluginServesTheFirstStart(t *testing.T) {
+	h := newHost(t, Options{Env: []string{"FAKE=6"}})
+	h.Prestart(t.Context(), fakeSource)
+	h.prestarts.Wait()
+	equal(t, len(h.running), 1)
+	equal(t, ask(start(t, h, fakeSource), "schemas"), "1")
+	equal(t, len(h.running), 1)
+
+	unwanted := newHost(t, Options{Env: []string{"FAKE=6"}})
+	unwanted.Prestart(t.Context(), fakeSource)
+	unwanted.Close()
+	equal(t, len(unwanted.running), 0)
+}
+
 func TestInstancesShareOneSchema(t *testing.T) {
 	for old, schemaCalls := range map[string]string{"": "0", "1": "1"} {
 		h := newHost(t, Options{Env: []string{"FAKE=6", "FAKE_OLD=" + old}})

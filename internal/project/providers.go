@@ -50,6 +50,8 @@ type providerSet struct {
 	finder  *install.Finder
 	host    *plugin.Host
 	guard   guard.Run
+	// hostDiags is what startHost said, if it has made the host.
+	hostDiags hcl.Diagnostics
 }
 
 // isOfficial reports whether a source is HashiCorp's provider or OpenTofu's
@@ -84,7 +86,23 @@ func (s *providerSet) environ() []string {
 	return s.project.env.Vars
 }
 
+// prestart starts the lock file's plugins in the background, while the configuration and the
+// state load. A sandbox's plugins cannot start before it does. What is wrong is left for startHost to say.
+func (s *providerSet) prestart(ctx context.Context) {
+	if s.cloud.Sandbox || s.startHost().HasErrors() {
+		return
+	}
+	for _, source := range s.locked() {
+		if !s.cloud.builtIn(source) && !s.host.Reattached(source) {
+			s.host.Prestart(ctx, source)
+		}
+	}
+}
+
 func (s *providerSet) startHost() hcl.Diagnostics {
+	if s.host != nil {
+		return s.hostDiags
+	}
 	settings, diags := install.ReadSettings(s.project.env)
 	if diags.HasErrors() {
 		return diags
@@ -94,7 +112,7 @@ func (s *providerSet) startHost() hcl.Diagnostics {
 	if err != nil {
 		return diag.FromError("Invalid TF_REATTACH_PROVIDERS", err)
 	}
-	s.host = host
+	s.host, s.hostDiags = host, diags
 	s.project.view.AtAbort(func() error {
 		host.Close()
 		return nil

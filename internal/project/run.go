@@ -68,7 +68,7 @@ type step func() hcl.Diagnostics
 func (p *Project) Open(ctx context.Context, request Request) (*Run, hcl.Diagnostics) {
 	r := p.newRun(ctx, request)
 	// Questions come before the lock, so that no one waits for the answers.
-	return r.open(r.admitSaved, r.allowQuestions, r.loadTree, r.confine, r.gatherVariables, r.openSession, r.checkSaved, r.startSandbox, r.startEngine)
+	return r.open(r.admitSaved, r.prestartPlugins, r.allowQuestions, r.loadTree, r.confine, r.gatherVariables, r.openSession, r.checkSaved, r.startSandbox, r.startEngine)
 }
 
 // openConfiguration opens neither the state nor a cloud, so its providers are
@@ -127,6 +127,11 @@ func (r *Run) prepare() (diags hcl.Diagnostics) {
 		r.loader.From, r.loader.Given = r.saved.snapshot, r.saved.Plan.Variables
 	}
 	return diags
+}
+
+func (r *Run) prestartPlugins() hcl.Diagnostics {
+	r.providers.prestart(r.ctx)
+	return nil
 }
 
 func (r *Run) allowQuestions() hcl.Diagnostics {

@@ -64,6 +64,14 @@ type Explainer interface {
 	ExplainName(mode addr.Mode, typeName string, path []string) string
 }
 
+// WideReader is a Provider whose cloud takes more reads at once than the default parallelism.
+type WideReader interface {
+	// ReadWidth is the most reads that may run at once.
+	ReadWidth() int
+	// Throttled reports whether a read failed because the cloud was asked too much.
+	Throttled(diags hcl.Diagnostics) bool
+}
+
 // Identifier is a Provider whose IDs have several spellings, or mean the same in all
 // of its configurations. NormalID is pure, and works before Configure.
 type Identifier interface {

@@ -9,6 +9,7 @@ package provider
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -19,6 +20,9 @@ import (
 
 // Factory starts a fresh, unconfigured instance of a provider.
 type Factory func(ctx context.Context, source addr.Provider) (Provider, error)
+
+// ErrCrashed is the cause of the one diagnostic that says how a plugin died. Its other calls only fail.
+var ErrCrashed = errors.New("the plugin crashed")
 
 // StandIn gives what serves one object in place of its provider, or nil to leave it
 // to that. It is handed an instance of the provider that it must not configure, and
