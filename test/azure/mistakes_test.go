@@ -100,6 +100,16 @@ func TestRemovingACarriedBlockIsNotSilent(t *testing.T) {
 	x.apply()
 	x.write(x.stateFile, regexp.MustCompile(`"static_website": *\[\]`).ReplaceAllString(x.read(x.stateFile), `"static_website": [{"index_document": "index.html"}]`))
 	wantPhrases(t, x.run("plan", "-detailed-exitcode"), "Argument is not removed", "has static_website", "main.tf line")
+
+	// Unlike a website, the plugin would remove this.
+	x.write(x.stateFile, regexp.MustCompile(`"customer_managed_key": *\[\]`).ReplaceAllString(x.read(x.stateFile),
+		`"customer_managed_key": [{"key_vault_key_id": "https://vault.vault.azure.net/keys/k"}]`))
+	x.refuses("plan", "Removing an argument needs the plugin", "has customer_managed_key", "main.tf line")
+	x.edit(`resource "azurerm_storage_account" "assets" {`, `resource "azurerm_storage_account" "assets" {
+		lifecycle { ignore_changes = [customer_managed_key] }`)
+	x.wantNoChanges()
+	x.edit("lifecycle { ignore_changes = [customer_managed_key] }", "")
+	x.destroyToNothing()
 }
 
 func TestIDsCompareWithoutCase(t *testing.T) {

@@ -20,7 +20,7 @@ func batchAccount() *declared {
 		id: inGroup + azure.BatchAccount + "/{name}", version: batchVersion,
 		fields: []kit.Field{
 			accountName(), group(), location(), tags(), identity(systemAssigned, userAssigned),
-			publicAccess("properties.publicNetworkAccess"),
+			publicAccess("properties.publicNetworkAccess").Sticky(),
 			kit.Attr("pool_allocation_mode", "properties.poolAllocationMode").Enum("BatchService", "UserSubscription").Default("BatchService"),
 			kit.Attr("allowed_authentication_modes", "properties.allowedAuthenticationModes").Enum("AAD", "SharedKey", "TaskAuthenticationToken"),
 			referenceTo(storageID, "storage_account_id", "properties.autoStorage.storageAccountId"),

@@ -31,7 +31,7 @@ func containerRegistry() *declared {
 			kit.Attr("data_endpoint_enabled", "properties.dataEndpointEnabled"),
 			kit.Attr("zone_redundancy_enabled", "properties.zoneRedundancy").Words("Enabled", "Disabled").Default(false).ForceNew(),
 			kit.Attr("network_rule_bypass_option", "properties.networkRuleBypassOptions").Enum("AzureServices", "None").Default("AzureServices"),
-			policy("export_policy_enabled", "exportPolicy").Default(true),
+			policy("export_policy_enabled", "exportPolicy").Default(true).Absent(false),
 			policy("quarantine_policy_enabled", "quarantinePolicy"),
 			policy("trust_policy_enabled", "trustPolicy").Default(false),
 			switched(kit.Attr("retention_policy_in_days", "properties.policies.retentionPolicy").Between(0, 365)),

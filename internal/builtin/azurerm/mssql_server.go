@@ -13,10 +13,10 @@ func mssqlServer() *declared {
 		id: inGroup + azure.SQLServer + "/{name}", version: "2023-08-01-preview", slow: true,
 		fields: append(passwordFields("administrator_login_password"),
 			hostName(), group(), location(), tags(), identity(systemAssigned, userAssigned, bothAssigned),
-			publicAccess("properties.publicNetworkAccess"),
+			publicAccess("properties.publicNetworkAccess").Absent(false),
 			kit.Attr("version", "properties.version").OneOf("2.0", "12.0").ForceNew(),
 			kit.Attr("administrator_login", "properties.administratorLogin").ForceNew(),
-			kit.Attr("minimum_tls_version", "properties.minimalTlsVersion").OneOf("1.0", "1.1", "1.2", "Disabled").Default("1.2").
+			kit.Attr("minimum_tls_version", "properties.minimalTlsVersion").OneOf("1.0", "1.1", "1.2", "Disabled").Default("1.2").Absent("Disabled").
 				Codec(swapping("Disabled", "None"), swapping("None", "Disabled")),
 			kit.Attr("outbound_network_restriction_enabled", "properties.restrictOutboundNetworkAccess").Words("Enabled", "Disabled").Default(false),
 			referenceTo(identityID, "primary_user_assigned_identity_id", "properties.primaryUserAssignedIdentityId"),

@@ -17,7 +17,7 @@ func postgresqlFlexibleServer() *declared {
 		id: inGroup + azure.PostgreSQLFlexibleServer + "/{name}", version: "2025-08-01", slow: true, patch: true,
 		fields: append(passwordFields(flexiblePassword),
 			hostName(), group(), location(), tags(), identity(systemAssigned, userAssigned, bothAssigned),
-			publicAccess("properties.network.publicNetworkAccess"),
+			publicAccess("properties.network.publicNetworkAccess").Absent(false),
 			kit.Attr("sku_name", "sku").Match(`(B|GP|MO)_Standard_\w+`, "a tier and a size, such as GP_Standard_D2s_v3").Codec(flexibleSKU, flexibleSKUName),
 			kit.Attr("version", "properties.version").Match(`1[1-9]`, "a major version from 11 on"),
 			kit.Attr("administrator_login", "properties.administratorLogin"),

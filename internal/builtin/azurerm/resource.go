@@ -35,6 +35,8 @@ type resource struct {
 	slow   bool // writes get an hour rather than half
 	patch  bool // updates use PATCH rather than PUT
 	serial bool // only one write may run at a time under its parent
+	// replicated is set for a type whose reads may miss a write for a while.
+	replicated bool
 
 	renamed  map[string]string
 	validate func(config kit.Values) error
@@ -215,6 +217,11 @@ func (r resource) writeRest(ctx context.Context, t target, op *kit.Op, changes k
 			}
 		}
 	}
+	if r.replicated {
+		if err := r.awaitReplicas(ctx, t, op); err != nil {
+			return err
+		}
+	}
 	if r.finish == nil {
 		return nil
 	}
@@ -231,7 +238,7 @@ func (r resource) read(ctx context.Context, c *client, op *kit.Op) (kit.Doc, err
 	}
 	var doc kit.Doc
 	err = persist(ctx, op, visibilityLimit, func() (string, error) {
-		if doc, err = t.get(ctx, ""); doc == nil && err == nil && op.IsNew() && !op.Failed() {
+		if doc, err = r.find(ctx, t); doc == nil && err == nil && op.JustCreated() {
 			return "the new object to become visible", nil
 		}
 		return "", err

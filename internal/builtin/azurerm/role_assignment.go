@@ -28,8 +28,8 @@ func roleAssignment() *declared {
 	// A role's ID comes with and without a subscription in front.
 	sameRole := func(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
 	t := resource{
-		version: "2022-04-01",
-		naming:  &naming{chooseAssignment, locateAssignment},
+		version: "2022-04-01", replicated: true,
+		naming: &naming{chooseAssignment, locateAssignment},
 		fields: []kit.Field{
 			guid("name", "").ForceNew(),
 			scope().ForceNew(),

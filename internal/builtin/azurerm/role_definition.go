@@ -28,7 +28,7 @@ var plannedRoles sync.Map
 
 func roleDefinition() *declared {
 	return resource{
-		version: definitionVersion, slow: true,
+		version: definitionVersion, slow: true, replicated: true,
 		naming: &naming{chooseDefinition, locateDefinition},
 		fields: append(definitionFields(),
 			guid("role_definition_id", "").ForceNew(),

@@ -57,9 +57,9 @@ func storageFields() []kit.Field {
 				doc.Set("sku", kit.Doc{"name": cmp.Or(tier, v.String("account_tier")) + "_" + v.String("account_replication_type")})
 			}),
 		kit.Attr("access_tier", "properties.accessTier").Enum("Hot", "Cool", "Cold", "Smart", "Premium"),
-		kit.Attr("https_traffic_only_enabled", "properties.supportsHttpsTrafficOnly").Default(true),
+		kit.Attr("https_traffic_only_enabled", "properties.supportsHttpsTrafficOnly").Default(true).Absent(false),
 		kit.Attr("min_tls_version", "properties.minimumTlsVersion").Enum("TLS1_0", "TLS1_1", "TLS1_2").Default("TLS1_2").Absent("TLS1_0"),
-		kit.Attr("allow_nested_items_to_be_public", "properties.allowBlobPublicAccess").Default(true).Absent(false),
+		kit.Attr("allow_nested_items_to_be_public", "properties.allowBlobPublicAccess").Default(true),
 		kit.Attr("shared_access_key_enabled", "properties.allowSharedKeyAccess").Default(true),
 		kit.Attr("default_to_oauth_authentication", "properties.defaultToOAuthAuthentication").Default(false),
 		kit.Attr("cross_tenant_replication_enabled", "properties.allowCrossTenantReplication").Default(false),

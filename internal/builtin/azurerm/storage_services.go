@@ -30,6 +30,7 @@ func storageServiceFields() []kit.Field {
 			corsRules(),
 		).Computed(),
 		kit.Carry("queue_properties", nil).Computed(),
+		kit.Carry("static_website", nil).Lingers(func(kit.Values) bool { return true }),
 	}
 }
 

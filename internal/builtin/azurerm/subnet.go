@@ -35,7 +35,7 @@ func subnetFields() []kit.Field {
 		kit.Attr("default_outbound_access_enabled", "properties.defaultOutboundAccess").Default(true),
 		kit.Attr("private_endpoint_network_policies", "properties.privateEndpointNetworkPolicies").
 			Enum("Disabled", "Enabled", "NetworkSecurityGroupEnabled", "RouteTableEnabled").Default("Disabled"),
-		kit.Attr("private_link_service_network_policies_enabled", "properties.privateLinkServiceNetworkPolicies").Words("Enabled", "Disabled").Default(true),
+		kit.Attr("private_link_service_network_policies_enabled", "properties.privateLinkServiceNetworkPolicies").Words("Enabled", "Disabled").Default(true).Absent(false),
 		kit.Attr("service_endpoints", "properties.serviceEndpoints").Wrapped("service"),
 		reference("service_endpoint_policy_ids", "properties.serviceEndpointPolicies").Wrapped("id"),
 		kit.Many("delegation", "properties.delegations",

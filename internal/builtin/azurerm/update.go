@@ -35,7 +35,7 @@ func (r resource) update(ctx context.Context, c *client, op *kit.Op) error {
 
 // updateOwn writes the resource itself, and returns the top-level properties that change.
 func (r resource) updateOwn(ctx context.Context, t target, op *kit.Op) (kit.Doc, error) {
-	live, err := t.get(ctx, "")
+	live, err := r.find(ctx, t)
 	if err != nil || live == nil {
 		return nil, cmp.Or(err, fmt.Errorf("%s no longer exists; plan again", t.id))
 	}

@@ -14,7 +14,7 @@ import (
 
 const accountDomain = google.AccountDomain
 
-var accounts = object{service: gcp.IAM, form: "projects/{project}/serviceAccounts/{email}", listedAs: "accounts"}
+var accounts = object{service: gcp.IAM, form: "projects/{project}/serviceAccounts/{email}", listedAs: "accounts", replicated: true}
 
 func accountEmail(project, accountID string) string {
 	project = lastPart(project)
@@ -102,12 +102,9 @@ func createAccount(ctx context.Context, c *client, op *kit.Op) error {
 	return switchAccount(ctx, c, op)
 }
 
-// readAccount allows for replicas that have not heard of a new account yet.
+// readAccount also finds the project of an account that was imported by its address.
 func readAccount(ctx context.Context, c *client, op *kit.Op) (kit.Doc, error) {
 	doc, err := accounts.read(ctx, c, op)
-	if justMade := op.IsNew(); doc == nil && justMade && accounts.await(ctx, c, op.ID()) == nil {
-		doc, err = accounts.read(ctx, c, op)
-	}
 	if doc != nil && op.String("project") == "-" {
 		op.Set("project", doc.String("projectId"))
 		op.Set("id", doc.String("name"))
@@ -130,9 +127,11 @@ func switchAccount(ctx context.Context, c *client, op *kit.Op) error {
 	if op.Bool("disabled") {
 		verb = "disable"
 	}
-	return c.retry(ctx, lagAttempts, func() error {
-		return c.api.Do(ctx, gcp.Request{Method: http.MethodPost, Service: gcp.IAM, Name: op.ID(), Verb: verb, Body: kit.Doc{}}, nil)
-	}, func(err error) bool { return op.IsNew() && unheardOf(err) })
+	req := gcp.Request{Method: http.MethodPost, Service: gcp.IAM, Name: op.ID(), Verb: verb, Body: kit.Doc{}}
+	if !op.IsNew() {
+		return accounts.insist(ctx, c, req, nil)
+	}
+	return c.retry(ctx, lagAttempts, func() error { return c.api.Do(ctx, req, nil) }, unheardOf)
 }
 
 // serviceAccountData takes an account ID, an address or a full name.
@@ -151,7 +150,8 @@ func serviceAccountData() *resource {
 				}
 				name = accounts.form.fill(parts{"project": op.String("project"), "email": accountEmail(op.String("project"), name)}.get)
 			}
-			doc, err := c.get(ctx, gcp.IAM, name)
+			var doc kit.Doc
+			err := ignoreNotFound(accounts.insist(ctx, c, gcp.Request{Service: gcp.IAM, Name: name}, &doc))
 			op.Set("id", doc.String("name"))
 			op.Set("project", doc.String("projectId"))
 			op.Set("account_id", strings.Split(doc.String("email"), "@")[0])

@@ -50,6 +50,7 @@ func bucketFields() []kit.Field {
 		kit.Attr("name", "name").ForceNew().Match(`[a-z0-9][a-z0-9._-]{1,220}[a-z0-9]`, "3 or more lowercase letters, digits, dots, dashes and underscores"),
 		kit.Attr("location", "location").Normalize(strings.ToUpper).ForceNew(),
 		kit.Attr("storage_class", "storageClass").Default("STANDARD"),
+		ipFilter(),
 		kit.Local("force_destroy").Default(false),
 		kit.Attr("uniform_bucket_level_access", "iamConfiguration.uniformBucketLevelAccess.enabled"),
 		kit.Attr("public_access_prevention", "iamConfiguration.publicAccessPrevention").OneOf("inherited", "enforced"),

@@ -11,7 +11,7 @@ import (
 const ipEndpoints = "controlPlaneEndpointsConfig.ipEndpointsConfig"
 
 func clusterFields() []kit.Field {
-	return slices.Concat(clusterBasics(), clusterNetworking(), clusterFeatures(), []kit.Field{
+	return slices.Concat(clusterBasics(), clusterNetworking(), clusterFeatures(), lingeringClusterFields(), []kit.Field{
 		nodeConfig("nodeConfig").Sticky(),
 		kit.Many("node_pool", "nodePools", poolFields()...).Computed(),
 		clusterAutoscaling(), addons(), maintenancePolicy(),
@@ -93,6 +93,7 @@ func clusterNetworking() []kit.Field {
 			Same(synonyms("", "DATAPATH_PROVIDER_UNSPECIFIED")),
 		kit.Attr("enable_intranode_visibility", "networkConfig.enableIntraNodeVisibility"),
 		kit.One("private_cluster_config", kit.Inline,
+			privateEndpointSubnetwork(),
 			kit.Attr("enable_private_nodes", "networkConfig.defaultEnablePrivateNodes").Derive(func(d kit.Doc) any {
 				if now := d.Get("networkConfig.defaultEnablePrivateNodes"); now != nil {
 					return now
@@ -131,7 +132,9 @@ func clusterFeatures() []kit.Field {
 		kit.Attr("logging_service", "loggingService"),
 		kit.Attr("monitoring_service", "monitoringService"),
 		kit.One("logging_config", "loggingConfig", components).Computed(),
-		kit.One("monitoring_config", "monitoringConfig", components, switched("managed_prometheus", "managedPrometheusConfig")).Computed(),
+		kit.One("monitoring_config", "monitoringConfig", components, filledIn("advanced_datapath_observability_config"),
+			kit.One("managed_prometheus", "managedPrometheusConfig", kit.Attr("enabled", "enabled"), filledIn("auto_monitoring_config")).Computed(),
+		).Computed(),
 		kit.Attr("enable_legacy_abac", "legacyAbac.enabled").Default(false),
 		kit.Attr("enable_shielded_nodes", "shieldedNodes.enabled").Default(true).Absent(false),
 		kit.One("workload_identity_config", "workloadIdentityConfig", kit.Attr("workload_pool", "workloadPool")).Computed(),

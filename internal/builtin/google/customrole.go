@@ -9,7 +9,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/cloud/gcp"
 )
 
-var customRoles = object{service: gcp.IAM, form: "projects/{project}/roles/{role_id}"}
+var customRoles = object{service: gcp.IAM, form: "projects/{project}/roles/{role_id}", replicated: true}
 
 func customRole() *resource {
 	return customRoles.declare(resource{

@@ -30,6 +30,9 @@ type object struct {
 	// listedAs is the field of a listing, for a type of which the API may say
 	// "forbidden" when it means "not found".
 	listedAs string
+	// replicated is set for a type whose reads may miss a new object for a
+	// while, even after one has found it.
+	replicated bool
 }
 
 // declare completes a type with project, deletion_policy and labels, and with
@@ -154,12 +157,42 @@ func (o object) find(ctx context.Context, c *client, name string) (kit.Doc, erro
 	return nil, nil
 }
 
+// confirmations is how many reads of a replicated object must agree.
+const confirmations = 4
+
+// read gives nil only if enough reads miss the object: many for one that was
+// just created, several for a replicated one, and else one.
 func (o object) read(ctx context.Context, c *client, op *kit.Op) (kit.Doc, error) {
-	return o.find(ctx, c, op.ID())
+	attempts := 1
+	switch {
+	case op.JustCreated():
+		attempts = lagAttempts
+	case o.replicated:
+		attempts = confirmations
+	}
+	pace := c.api.Backoff()
+	for attempt := 1; ; attempt++ {
+		doc, err := o.find(ctx, c, op.ID())
+		missed := doc == nil && (err == nil || unheardOf(err))
+		if !missed || attempt == attempts {
+			return doc, err
+		}
+		if err := pace.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
 }
 
 func (o object) delete(ctx context.Context, c *client, op *kit.Op) error {
-	return ignoreNotFound(c.api.Do(ctx, gcp.Request{Method: http.MethodDelete, Service: o.service, Name: op.ID()}, nil))
+	return ignoreNotFound(o.insist(ctx, c, gcp.Request{Method: http.MethodDelete, Service: o.service, Name: op.ID()}, nil))
+}
+
+// insist sends a request about an object that should exist. For a replicated
+// one, it takes "not found" for an answer only when that comes several times.
+func (o object) insist(ctx context.Context, c *client, req gcp.Request, out any) error {
+	return c.retry(ctx, confirmations,
+		func() error { return c.api.Do(ctx, req, out) },
+		func(err error) bool { return o.replicated && gcp.IsNotFound(err) })
 }
 
 func (o object) importByName(_ context.Context, c *client, op *kit.Op, id string) error {
@@ -221,16 +254,20 @@ func (o object) create(ctx context.Context, c *client, op *kit.Op, name string, 
 
 // await waits for a new object, which replicas may not know of yet.
 func (o object) await(ctx context.Context, c *client, name string) error {
-	return c.retry(ctx, lagAttempts, func() error {
+	err := c.retry(ctx, lagAttempts, func() error {
 		return c.api.Do(ctx, gcp.Request{Service: o.service, Name: name}, nil)
 	}, unheardOf)
+	if unheardOf(err) || err != nil && ctx.Err() != nil {
+		return fmt.Errorf("%w: %w", kit.ErrUnseen, err)
+	}
+	return err
 }
 
 // live reads an object that is about to be changed.
 func (o object) live(ctx context.Context, c *client, name string) (kit.Doc, error) {
-	doc, err := c.get(ctx, o.service, name)
-	if doc == nil {
-		return nil, cmp.Or(err, fmt.Errorf("%s has been deleted since the plan was made; plan again", name))
+	doc := kit.Doc{}
+	if err := o.insist(ctx, c, gcp.Request{Service: o.service, Name: name}, &doc); err != nil {
+		return nil, cmp.Or(ignoreNotFound(err), fmt.Errorf("%s has been deleted since the plan was made; plan again", name))
 	}
 	return doc, nil
 }
@@ -253,7 +290,7 @@ func (o object) patch(envelope string) func(context.Context, *client, *kit.Op) e
 		} else {
 			req.Body = kit.Doc{envelope: op.Merge(live), "updateMask": mask}
 		}
-		return c.api.Do(ctx, req, nil)
+		return o.insist(ctx, c, req, nil)
 	}
 }
 

@@ -65,11 +65,16 @@ func (r *rig) config(typeName string, given attributes) cty.Value {
 }
 
 func (r *rig) create(ctx context.Context, typeName string, given attributes) (cty.Value, hcl.Diagnostics) {
+	made, diags := r.createObject(ctx, typeName, given)
+	return made.Value, diags
+}
+
+func (r *rig) createObject(ctx context.Context, typeName string, given attributes) (provider.Object, hcl.Diagnostics) {
 	config := r.config(typeName, given)
 	none := cty.NullVal(config.Type())
 	planned, diags := r.Plan(ctx, provider.PlanRequest{Type: typeName, Prior: provider.Object{Value: none}, Config: config})
 	if diags.HasErrors() {
-		return none, diags
+		return provider.Object{Value: none}, diags
 	}
 	result, diags := r.Apply(ctx, provider.ApplyRequest{
 		Type: typeName, Prior: none, Planned: planned.Object, Config: config, Progress: func(string) {},
@@ -80,7 +85,7 @@ func (r *rig) create(ctx context.Context, typeName string, given attributes) (ct
 			return nil
 		},
 	})
-	return result.Value, diags
+	return result.Object, diags
 }
 
 func failure(status int, message string) *http.Response {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tenon-iac/tenon/internal/diag"
@@ -23,7 +22,7 @@ func (p *planner) carry(n *node, prior, config cty.Value, isNew bool, at cty.Pat
 	case n.output:
 	case isBlank(config):
 		if !n.computed && !isBlank(prior) && !n.equal(n.initial, prior) && !isSwitchedOff(prior) {
-			p.leftovers = append(p.leftovers, dotted(at))
+			p.noteLeftover(n, at)
 		}
 	case current.IsNull() || !n.equal(current, config):
 		p.diags = p.diags.Extend(diag.WithPath(diag.Errorf(diag.Nowhere, "Argument needs the plugin",
@@ -51,16 +50,27 @@ func isSwitchedOff(block cty.Value) bool {
 	return hasSwitch
 }
 
-// warnOfLeftovers says that taking a carried field out of a configuration
-// removes nothing. It is no error, because state does not tell such a field from
-// one that the API or another resource filled in.
-func (p *planner) warnOfLeftovers() hcl.Diagnostics {
+// noteLeftover deals with a carried field that state has and the configuration lacks.
+func (p *planner) noteLeftover(n *node, at cty.Path) {
+	if n.lingers == nil || !n.lingers(p.state) {
+		p.leftovers = append(p.leftovers, dotted(at))
+		return
+	}
+	p.diags = p.diags.Extend(diag.Warnf(diag.Nowhere, "Argument is not removed",
+		"The state of this %s has %s, which the configuration does not set. Neither the built-in %s provider nor the plugin removes it. "+
+			"If it is not wanted, remove it in the cloud and run `tenon apply -refresh-only -providers=plugin`.",
+		p.typeName, dotted(at), p.provider))
+}
+
+// refuseLeftovers fails a plan in which the plugin would remove a carried field.
+// Going on would report as done what the cloud still has.
+func (p *planner) refuseLeftovers() error {
 	if len(p.leftovers) == 0 {
 		return nil
 	}
 	slices.Sort(p.leftovers)
-	return diag.Warnf(diag.Nowhere, "Argument is not removed",
-		"The state of this %s has %s, which the configuration does not set. The built-in %s provider leaves what it does not implement as it is. "+
-			"To remove that, apply with -providers=plugin; if the plugin leaves it too, remove it in the cloud first.",
+	return diag.Errorf(diag.Nowhere, "Removing an argument needs the plugin",
+		"The state of this %s has %s, which the configuration does not set. The built-in %s provider cannot remove what it does not implement. "+
+			"To remove that, apply once with -providers=plugin. To keep it, set it again or list it in ignore_changes.",
 		p.typeName, strings.Join(slices.Compact(p.leftovers), ", "), p.provider)
 }

@@ -22,6 +22,7 @@ type Field struct {
 	nested     bool // One or Many
 	many       bool
 	carried    bool
+	lingers    func(Values) bool
 	extension  cty.Type
 
 	fallback, absent any
@@ -69,10 +70,14 @@ func Many(name, path string, fields ...Field) Field {
 // Carry is an attribute that is not implemented, but to which the plugin gives
 // a default. The default goes into state, and may be written in configuration.
 // With a nil default and Computed, it is a block that the API fills in, which
-// state may so have without a warning.
+// state may so have although the configuration does not.
 func Carry(name string, fallback any) Field {
 	return Field{name: name, carried: true, fallback: fallback}
 }
+
+// Lingers says, from the resource's state, when the plugin too would leave a
+// carried field that the configuration lacks. That is then a warning, not an error.
+func (f Field) Lingers(when func(state Values) bool) Field { f.lingers = when; return f }
 
 // Extension adds a computed attribute that upstream lacks to the top level of the schema.
 func (f Field) Extension(ty cty.Type) Field { f.extension = ty; return f }

@@ -126,7 +126,7 @@ func TestCarriedArguments(t *testing.T) {
 	s.apply(base + `}`)
 	s.state.Value = s.value(`{"id":"a","name":"a","region":"north","exotic":"from the plugin","shiny":false}`)
 	s.refresh()
-	s.apply(base + `,"note":"edited"}`)
+	s.apply(base + `,"note":"edited","exotic":"from the plugin","shiny":false}`)
 	if state := (kit.Values{Raw: s.state.Value}); state.String("exotic") != "from the plugin" || state.Bool("shiny") {
 		t.Errorf("carried values were lost: %#v", s.state.Value)
 	}
@@ -257,7 +257,7 @@ func TestAnySequenceOfEditsConverges(t *testing.T) {
 	})
 }
 
-func TestRemovingACarriedArgumentIsNotSilent(t *testing.T) {
+func TestRemovingACarriedArgumentIsRefused(t *testing.T) {
 	s := newShop(t)
 	for state, want := range map[string]string{
 		`"exotic":"from the plugin","shiny":false`: "has exotic, shiny, which",
@@ -267,8 +267,11 @@ func TestRemovingACarriedArgumentIsNotSilent(t *testing.T) {
 	} {
 		s.state.Value = s.value(base + "," + state + "}")
 		_, diags := s.plan(base + `}`)
-		if s.must(diags); (len(diags) == 0) != (want == "") || !strings.Contains(diags.Error(), want) {
+		if diags.HasErrors() == (want == "") || !strings.Contains(diags.Error(), want) {
 			t.Errorf("from %s: got %v, want %q", state, diags, want)
+		}
+		if _, diags := s.plan(`{"name":"another","region":"north"}`); len(diags) > 0 {
+			t.Errorf("from %s: a replacement gave %v", state, diags)
 		}
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -47,7 +48,7 @@ func (p *Provider[C]) Plan(ctx context.Context, req provider.PlanRequest) (provi
 	if plan.Config.Raw.IsNull() {
 		err = t.planDelete(ctx, client, plan)
 	} else {
-		err = t.planWrite(ctx, client, plan, &planner{provider: p.def.Name, typeName: t.name})
+		err = t.planWrite(ctx, client, plan, &planner{provider: p.def.Name, typeName: t.name, state: plan.Prior})
 	}
 	planned := provider.Planned{Result: result(plan.Raw, req.Prior.Private), RequiresReplace: plan.replace}
 	return planned, plan.diags.Extend(diag.FromError("Cannot plan "+t.name, err))
@@ -72,7 +73,7 @@ func (t *bound[C]) protect(prior Values) error {
 func (t *bound[C]) planWrite(ctx context.Context, client C, plan *Plan, fields *planner) error {
 	prior, config := plan.Prior.Raw, plan.Config.Raw
 	plan.Raw = fields.object(t.nodes, prior, config, nil)
-	if plan.diags = fields.diags.Extend(fields.warnOfLeftovers()); plan.diags.HasErrors() {
+	if plan.diags = fields.diags; plan.diags.HasErrors() {
 		return nil
 	}
 	if t.Plan != nil {
@@ -86,14 +87,14 @@ func (t *bound[C]) planWrite(ctx context.Context, client C, plan *Plan, fields *
 	// As with the plugins, new timeouts wait for a change to something else.
 	if !slices.ContainsFunc(t.nodes, func(n *node) bool { return n.name != timeoutsBlock && plan.Changed(n.name) }) {
 		plan.Raw = prior
-		return nil
+		return fields.refuseLeftovers()
 	}
 	plan.replace = append(plan.replace, replacements(t.nodes, prior, plan.Raw, nil)...)
 	plan.Raw = follow(t.nodes, prior, config, plan.Raw)
 	if len(plan.replace) > 0 {
-		return t.protect(plan.Prior)
+		return t.protect(plan.Prior) // the new object has no leftovers
 	}
-	return nil
+	return fields.refuseLeftovers()
 }
 
 // read runs the Read hook and reads the fields. Null means that the object is gone.
@@ -123,10 +124,14 @@ func (p *Provider[C]) Read(ctx context.Context, req provider.ReadRequest) (provi
 	}
 	op := t.op(req.Prior.Value, req.Prior.Value, cty.NilVal, req.Meta)
 	value, err := t.read(ctx, client, op)
-	if err != nil {
-		value = req.Prior.Value
+	if err == nil && value.IsNull() {
+		err = checkGone(req.Prior.Private, op.ID())
 	}
-	return result(value, req.Prior.Private), op.diags.Extend(diag.FromError("Cannot read "+t.name, err))
+	kept := result(req.Prior.Value, req.Prior.Private)
+	if err == nil {
+		kept = result(value, withUnseen(req.Prior.Private, time.Time{}))
+	}
+	return kept, op.diags.Extend(diag.FromError("Cannot read "+t.name, err))
 }
 
 // ReadData implements provider.Provider.
@@ -184,7 +189,11 @@ func (p *Provider[C]) Apply(ctx context.Context, req provider.ApplyRequest) (pro
 	}
 	value, err := apply(ctx, client, op)
 	private := t.Timeouts.private(req.Planned.Private, t.schema.Version, op.Values)
-	return result(value, private), op.diags.Extend(diag.FromError("Cannot "+verb+" "+t.name, err))
+	var unseenSince time.Time
+	if op.unseen {
+		unseenSince = time.Now()
+	}
+	return result(value, withUnseen(private, unseenSince)), op.diags.Extend(diag.FromError("Cannot "+verb+" "+t.name, err))
 }
 
 func (t *bound[C]) create(ctx context.Context, client C, op *Op) (cty.Value, error) {
@@ -197,6 +206,8 @@ func (t *bound[C]) create(ctx context.Context, client C, op *Op) (cty.Value, err
 	if err == nil {
 		err = readErr
 	}
+	// A create that failed for another reason may well have left nothing behind.
+	op.unseen = readErr != nil && (!op.failed || errors.Is(err, ErrUnseen))
 	return value, err
 }
 
@@ -205,7 +216,7 @@ func (t *bound[C]) create(ctx context.Context, client C, op *Op) (cty.Value, err
 func (t *bound[C]) readBack(ctx context.Context, client C, op *Op) (cty.Value, error) {
 	value, err := t.read(ctx, client, op)
 	if err == nil && value.IsNull() {
-		err = errors.New("the API accepted the object, but now says that it does not exist")
+		err = ErrUnseen
 	}
 	if err != nil {
 		return withBlocks(t.nodes, cty.UnknownAsNull(op.Raw)), err

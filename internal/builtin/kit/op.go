@@ -121,6 +121,7 @@ type Op struct {
 	creating func(importID string) error
 	created  bool
 	failed   bool
+	unseen   bool
 }
 
 // ID is the object's id attribute.
@@ -142,8 +143,18 @@ func (op *Op) Created(id string) {
 	op.created = true
 }
 
-// Failed tells the Read that follows a create that the create failed.
-func (op *Op) Failed() bool { return op.failed }
+// JustCreated tells a Read that it follows a create that succeeded.
+func (op *Op) JustCreated() bool { return op.created && !op.failed }
+
+// Shows reports whether doc, the object as the API has it, has every top-level
+// field that the update changes as planned. A replica that is behind does not.
+func (op *Op) Shows(doc Doc) bool {
+	read, err := readObject(op.nodes, doc, op.Raw)
+	return err == nil && !slices.ContainsFunc(op.nodes, func(n *node) bool {
+		planned := attr(op.Raw, n)
+		return n.sent() && planned.IsWhollyKnown() && op.Changed(n.name) && !n.equal(planned, attr(read, n))
+	})
+}
 
 // Body is the JSON of every field that has a value.
 func (op *Op) Body() Doc {

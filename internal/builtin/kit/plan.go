@@ -11,7 +11,9 @@ import (
 type planner struct {
 	provider, typeName string
 	diags              hcl.Diagnostics
-	// leftovers names the carried fields that state has and the configuration lacks.
+	// state is the whole resource before the change.
+	state Values
+	// leftovers names the carried fields that the plugin would remove.
 	leftovers []string
 }
 
@@ -56,7 +58,7 @@ func (p *planner) field(n *node, prior, config cty.Value, isNew bool, at cty.Pat
 func (p *planner) blocks(n *node, prior, config cty.Value, at cty.Path) cty.Value {
 	old, wanted := elements(prior), elements(config)
 	partners := n.partners(old, wanted, func(i, j int) bool {
-		var trial planner
+		trial := planner{state: p.state}
 		return equalObjects(n.children, old[i], trial.object(n.children, old[i], wanted[j], nil))
 	})
 	planned := make([]cty.Value, len(wanted))

@@ -108,7 +108,11 @@ func passing(err error) bool {
 
 // invited reports whether a request may be sent again: ARM's contract also has
 // a client repeat whatever was answered with Retry-After.
-func invited(err error) bool { return passing(err) || RetryAfter(err) > 0 }
+// A new storage account refuses its first uses. That is not Busy, whose retries
+// have no bound, because an account whose creation failed says the same for ever.
+func invited(err error) bool {
+	return passing(err) || RetryAfter(err) > 0 || HasCode(err, "StorageAccountIsNotProvisioned")
+}
 
 // Retryable sorts errors for a caller that reconciles for ever: true if the
 // same request may work once the world has changed, false if someone must
