@@ -3,10 +3,10 @@ package google
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -27,10 +27,6 @@ func bucketRoutes() []route {
 		{"POST b/*/lockRetentionPolicy", inBucket(lockRetention)},
 		{"GET b/*/iam", inBucket(getBucketPolicy)},
 		{"PUT b/*/iam", inBucket(setBucketPolicy)},
-		{"GET b/*/anywhereCaches", inBucket(listItems)},
-		{"GET b/*/o", inBucket(listItems)},
-		{"POST b/*/o", inBucket(mayCreateObjects(uploadItem))},
-		{"DELETE b/*/o/**", inBucket(deleteItem)},
 	}
 }
 
@@ -58,7 +54,7 @@ func createBucket(r *request) (any, error) {
 	bucket.merge(body)
 	bucket.merge(doc{
 		"kind": "storage#bucket", "id": name, "selfLink": "https://www.googleapis.com/storage/v1/b/" + name,
-		"projectNumber": ProjectNumber(project), "timeCreated": r.timestamp(),
+		"projectNumber": ProjectNumber(project), "timeCreated": r.timestamp(), "generation": strconv.FormatInt(r.Now.UnixMicro(), 10),
 		"location": strings.ToUpper(cmp.Or(body.str("location"), "US")),
 	})
 	if r.param("enableObjectRetention") == "true" {
@@ -94,6 +90,11 @@ func settleBucket(r *request, bucket doc) error {
 			delete(bucket, strings.TrimSuffix(collection, ".rule"))
 		}
 	}
+	if bucket.flag(uniformAccess) {
+		bucket.fill(doc{"iamConfiguration.uniformBucketLevelAccess.lockedTime": r.Now.Add(90 * day).Format(time.RFC3339)})
+	}
+	bucket.set("iamConfiguration.bucketPolicyOnly", bucket.get("iamConfiguration.uniformBucketLevelAccess"))
+	bucket["etag"] = newEtag(r.Tx)
 	bucket["updated"], bucket["metageneration"] = r.timestamp(), bucket.num("metageneration")+1
 	bucket.quote("metageneration", "softDeletePolicy.retentionDurationSeconds", "retentionPolicy.retentionPeriod")
 	if seconds := bucket.num("softDeletePolicy.retentionDurationSeconds"); seconds != 0 && (seconds < 604800 || seconds > 7776000) {
@@ -194,24 +195,4 @@ func setBucketPolicy(r *request, bucket doc) (any, error) {
 		return nil, sim.Errorf(http.StatusPreconditionFailed, "", "The member bindings allUsers and allAuthenticatedUsers are not allowed since public access prevention is enforced.")
 	}
 	return r.replacePolicy(r.prefix(2), next)
-}
-
-func listItems(r *request, _ doc) (any, error) { return r.page("items", r.Children(r.key(r.name))) }
-
-// uploadItem records that an object exists, and drops its content.
-func uploadItem(r *request, _ doc) (any, error) {
-	name := r.param("name")
-	if name == "" || r.param("uploadType") != "media" {
-		return nil, r.Unimplemented()
-	}
-	return r.save(r.name+"/"+url.PathEscape(name), doc{
-		"kind": "storage#object", "bucket": r.part(1), "name": name,
-		"size": strconv.Itoa(len(r.Body)), "generation": strconv.FormatInt(r.Next("google-generation"), 10),
-	})
-}
-
-func deleteItem(r *request, _ doc) (any, error) {
-	r.name = r.prefix(3) + "/" + url.PathEscape(strings.TrimPrefix(r.name, r.prefix(3)+"/"))
-	_, err := deleteObject(r)
-	return nil, err
 }

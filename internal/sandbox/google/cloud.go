@@ -26,20 +26,21 @@ const (
 
 // The services, by the first label of their host name.
 const (
-	artifactRegistry = "artifactregistry"
-	bigQuery         = "bigquery"
-	dns              = "dns"
-	sqlAdmin         = "sqladmin"
-	billing          = "cloudbilling"
-	compute          = "compute"
-	container        = "container"
-	iam              = "iam"
-	logging          = "logging"
-	openID           = "openidconnect"
-	pubSub           = "pubsub"
-	resourceManager  = "cloudresourcemanager"
-	serviceUsage     = "serviceusage"
-	storage          = "storage"
+	artifactRegistry  = "artifactregistry"
+	bigQuery          = "bigquery"
+	dns               = "dns"
+	sqlAdmin          = "sqladmin"
+	billing           = "cloudbilling"
+	compute           = "compute"
+	container         = "container"
+	iam               = "iam"
+	logging           = "logging"
+	openID            = "openidconnect"
+	pubSub            = "pubsub"
+	resourceManager   = "cloudresourcemanager"
+	serviceNetworking = "servicenetworking"
+	serviceUsage      = "serviceusage"
+	storage           = "storage"
 )
 
 // service is one API.
@@ -64,17 +65,20 @@ func services() map[string]service {
 
 func listServices() map[string]service {
 	return map[string]service{
-		artifactRegistry: {"/v1/", "ARTIFACT_REGISTRY", repositoryRoutes()},
-		billing:          {"/v1/", "CLOUD_BILLING", nil},
-		compute:          {"/compute/v1/", "COMPUTE", nil},
-		container:        {"/v1/", "CONTAINER", slices.Concat(clusterRoutes(), nodePoolRoutes())},
-		iam:              {"/v1/", "IAM_BETA", slices.Concat(accountRoutes(), customRoleRoutes())},
-		logging:          {"/v2/", "LOGGING", slices.Concat(sinkRoutes(), logEntryRoutes())},
-		openID:           {"/v1/", "", []route{{"GET userinfo", getUserInfo}}},
-		pubSub:           {"/v1/", "PUBSUB", slices.Concat(topicRoutes(), schemaRoutes(), subscriptionRoutes(), messageRoutes())},
-		resourceManager:  {"/v1/", "RESOURCE_MANAGER", projectRoutes()},
-		serviceUsage:     {"/v1/", "SERVICE_USAGE", serviceUsageRoutes()},
-		storage:          {"/storage/v1/", "STORAGE", bucketRoutes()},
+		artifactRegistry:  {"/v1/", "ARTIFACT_REGISTRY", repositoryRoutes()},
+		billing:           {"/v1/", "CLOUD_BILLING", nil},
+		compute:           {"/compute/v1/", "COMPUTE", computeRoutes()},
+		container:         {"/v1/", "CONTAINER", slices.Concat(clusterRoutes(), nodePoolRoutes())},
+		iam:               {"/v1/", "IAM_BETA", slices.Concat(accountRoutes(), customRoleRoutes())},
+		logging:           {"/v2/", "LOGGING", slices.Concat(sinkRoutes(), logEntryRoutes())},
+		openID:            {"/v1/", "", []route{{"GET userinfo", getUserInfo}}},
+		pubSub:            {"/v1/", "PUBSUB", slices.Concat(topicRoutes(), schemaRoutes(), subscriptionRoutes(), messageRoutes())},
+		resourceManager:   {"/v1/", "RESOURCE_MANAGER", projectRoutes()},
+		serviceUsage:      {"/v1/", "SERVICE_USAGE", serviceUsageRoutes()},
+		storage:           {"/storage/v1/", "STORAGE", slices.Concat(bucketRoutes(), objectRoutes())},
+		dns:               {"/dns/v1/", "DNS", dnsRoutes()},
+		sqlAdmin:          {"/sql/v1beta4/", "SQL", sqlRoutes()},
+		serviceNetworking: {"/v1/", "SERVICE_NETWORKING", serviceNetworkingRoutes()},
 	}
 }
 

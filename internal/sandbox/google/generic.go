@@ -85,6 +85,11 @@ func (r *request) missing() error {
 
 // checkParents requires the nearest ancestor of r.name that has to be made.
 func (r *request) checkParents() error {
+	if r.service == compute && r.part(4) != "" && (r.part(2) == "zones" || r.part(2) == "regions") && r.part(3) != "-" {
+		if _, err := r.at(compute, r.prefix(4)).find(); err != nil {
+			return invalid("Invalid value for field '%s': '%s'. Unknown %[1]s.", singular(r.part(2)), r.part(3))
+		}
+	}
 	for name := path.Dir(r.name); strings.Contains(name, "/"); name = path.Dir(name) {
 		parent := r.at(r.service, name)
 		if c := parent.class(); c.creatable && c.known && path.Base(name) != "-" && !parent.isCollection() {
@@ -119,6 +124,10 @@ func (r *request) sent(shape *apis.Shape) (body, object doc, err error) {
 	}
 	body.respell(r.method.Request)
 	wrapper := fieldOfShape(r.method.Request, shape)
+	// A wrapper may be missing from the table, where versions of an API differ.
+	if one := singular(path.Base(r.name)); wrapper == "" && shape.Field(one) == nil && len(body) == 1 && body.sub(one) != nil {
+		return body, body.sub(one), nil
+	}
 	if r.method.Request == shape || wrapper == "" {
 		return body, body, nil
 	}
@@ -158,7 +167,7 @@ func (r *request) insertObject(object doc) error {
 	if err := r.checkParents(); err != nil {
 		return err
 	}
-	if r.Has(r.key(r.name)) || c.given != nil && r.service == compute && c.given(r) != nil {
+	if r.Has(r.key(r.name)) && !c.upserts {
 		return alreadyExists(r.name)
 	}
 	object.normalize(c.shape)
@@ -277,7 +286,10 @@ func (r *request) store(object, before doc) error {
 	if err := r.linkReferences(c, object, before); err != nil {
 		return err
 	}
-	object.dropInputs(c.shape)
+	object.dropInputs(c.shape, c.kept)
+	for _, at := range c.hidden {
+		object.set(at, nil)
+	}
 	r.Put(r.key(r.name), object)
 	return nil
 }
@@ -400,6 +412,10 @@ func (r *request) answerWrite(object doc) (any, error) {
 	switch wrapper := fieldOfShape(response, c.shape); {
 	case response == nil:
 		return nil, nil
+	case r.isConventional():
+		answer := object.clone()
+		answer["done"], answer["response"] = true, object
+		return answer, nil
 	case response == c.shape && object != nil:
 		return object, nil
 	case isOperation(response):

@@ -20,12 +20,7 @@ func (r *request) serveList() (any, error) {
 	if err := member.checkParents(); err != nil {
 		return nil, err
 	}
-	objects := map[string]doc{}
-	for _, name := range r.members() {
-		if object, err := r.at(r.service, name).find(); err == nil && r.selects(object) {
-			objects[name] = object
-		}
-	}
+	objects := r.selected()
 	size, _ := strconv.Atoi(cmp.Or(r.param("pageSize"), r.param("maxResults")))
 	names, next := r.Page(slices.Sorted(maps.Keys(objects)), r.param("pageToken"), cmp.Or(max(size, 0), 500))
 	var items []any
@@ -54,6 +49,17 @@ func (r *request) listAnswer(shape *apis.Shape, items []any) doc {
 	return answer
 }
 
+// selected gives the objects of the collection r.name that the call asks for, by name.
+func (r *request) selected() map[string]doc {
+	objects := map[string]doc{}
+	for _, name := range r.members() {
+		if object, err := r.at(r.service, name).find(); err == nil && r.selects(object) {
+			objects[name] = object
+		}
+	}
+	return objects
+}
+
 // members lists the names in the collection r.name.
 func (r *request) members() []string {
 	var names []string
@@ -78,15 +84,22 @@ func (r *request) members() []string {
 // serveAggregated lists a Compute collection in every scope of a project.
 func (r *request) serveAggregated() (any, error) {
 	collection := path.Base(r.name)
+	scopes := map[string]bool{"global": true}
+	for _, region := range regions {
+		scopes["regions/"+region] = true
+	}
+	for _, key := range r.Below(r.key(r.prefix(2) + "/zones")) {
+		scopes["zones/"+r.at(compute, strings.TrimPrefix(key, r.key(""))).part(3)] = true
+	}
 	scoped := doc{}
-	for _, key := range r.Below(r.key(r.prefix(2))) {
-		name := strings.TrimPrefix(key, r.key(""))
-		if kindOf(r.service, name) != r.service+"/"+collection {
+	for scope := range scopes {
+		list := r.at(compute, r.prefix(2)+"/"+scope+"/"+collection)
+		if !list.isCollection() {
 			continue
 		}
-		scope := strings.TrimPrefix(path.Dir(path.Dir(name)), r.prefix(2)+"/")
-		if object, err := r.at(r.service, name).find(); err == nil && r.selects(object) {
-			scoped[scope] = doc{collection: append(asDoc(scoped[scope]).list(collection), object)}
+		objects := list.selected()
+		for _, name := range slices.Sorted(maps.Keys(objects)) {
+			scoped[scope] = doc{collection: append(asDoc(scoped[scope]).list(collection), objects[name])}
 		}
 	}
 	answer := r.listAnswer(nil, nil)

@@ -101,11 +101,11 @@ func (r *request) linkReferences(c class, object, before doc) error {
 	var refusal error
 	r.eachReference(object, messageOf(c.shape), nil, func(ref reference, text string, fields []string) string {
 		target := r.at(ref.service, ref.name)
-		checked := ref.name != r.name && target.mustBeMade() && !slices.ContainsFunc(fields, func(name string) bool { return slices.Contains(c.unchecked, name) })
+		checked := ref.name != r.name && target.mustBeMade() && !shareAny(fields, c.unchecked)
 		if checked && !slices.Contains(old, ref) && refusal == nil {
 			_, refusal = target.find()
 		}
-		if checked && r.keepsInUse(ref, fields) {
+		if checked && r.keepsInUse(ref, fields) && !shareAny(fields, c.loose) {
 			used = append(used, ref)
 		}
 		if r.service == compute && ref.service == compute && target.class().known {
@@ -115,6 +115,10 @@ func (r *request) linkReferences(c class, object, before doc) error {
 	})
 	r.recordUses(r.key(r.name), used)
 	return refusal
+}
+
+func shareAny(some, others []string) bool {
+	return slices.ContainsFunc(some, func(name string) bool { return slices.Contains(others, name) })
 }
 
 // mustBeMade reports whether r.name exists only if it was made here. A project

@@ -40,6 +40,9 @@ func createRepository(r *request) (any, error) {
 }
 
 func settleRepository(r *request, repo doc) error {
+	if repo.str("mode") == "MODE_UNSPECIFIED" {
+		delete(repo, "mode")
+	}
 	repo.fill(doc{"mode": "STANDARD_REPOSITORY", "vulnerabilityScanningConfig.enablementState": "SCANNING_DISABLED"})
 	repo["updateTime"] = r.timestamp()
 	if repo.has("remoteRepositoryConfig") != (repo.str("mode") == "REMOTE_REPOSITORY") {

@@ -108,6 +108,11 @@ func (r *request) findMethod(major int) {
 			return
 		}
 	}
+	if slices.Contains(undocumented, r.service) {
+		r.api = r.conventionalAPI()
+		r.method = r.api.Find(r.Method, r.name, r.verb)
+		return
+	}
 	if len(all) == 0 {
 		return
 	}

@@ -23,6 +23,13 @@ type row struct {
 	required, optional []string
 	// unchecked are fields whose references need not exist.
 	unchecked []string
+	// loose are fields whose references must exist, and keep nothing in use.
+	loose []string
+	// hidden are paths that Google takes and never returns, and kept are fields that
+	// it returns although the shape marks them as input only.
+	hidden, kept []string
+	// upserts is set where a create replaces the object of that name.
+	upserts bool
 	// numbered objects give their project by number in the name field.
 	numbered bool
 	// behaves marks a row that simulates what the object does, not only its fields.
@@ -65,6 +72,11 @@ func rowOf(kind string) row {
 		for _, rows := range []map[string]row{
 			hierarchyRows(),
 			serviceRows(),
+			computeRows(),
+			sqlRows(),
+			dnsRows(),
+			bigQueryRows(),
+			storageRows(),
 		} {
 			maps.Copy(rowsByKind, rows)
 		}

@@ -106,9 +106,11 @@ func normalValue(v any, f *apis.Field) any {
 }
 
 // dropInputs removes the fields that Google takes and never returns, such as passwords.
-func (d doc) dropInputs(shape *apis.Shape) {
+func (d doc) dropInputs(shape *apis.Shape, kept []string) {
 	d.eachMessage(shape, func(message doc, shape *apis.Shape) {
-		maps.DeleteFunc(message, func(name string, _ any) bool { return shape.Field(name) != nil && shape.Field(name).InputOnly })
+		maps.DeleteFunc(message, func(name string, _ any) bool {
+			return shape.Field(name) != nil && shape.Field(name).InputOnly && !slices.Contains(kept, name)
+		})
 	})
 }
 

@@ -19,6 +19,10 @@ import (
 
 // serveVerb serves a custom method of the object of a name.
 func (r *request) serveVerb(name, action string) (any, error) {
+	// Some of Compute's oldest methods leave the scope out of their path.
+	if r.service == compute && matches("projects/*/*/*", name) && strings.HasPrefix(r.part(2), "target") {
+		name = r.prefix(2) + "/global/" + r.part(2) + "/" + r.part(3)
+	}
 	r = r.at(r.service, name)
 	c := r.class()
 	switch {
