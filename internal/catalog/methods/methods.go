@@ -26,21 +26,52 @@ var (
 	//go:embed google-methods.txt.gz
 	packed string
 
-	table = sync.OnceValue(func() []string { return catalog.Unpack(packed) })
+	table = sync.OnceValue(func() []string {
+		lines := append(catalog.Unpack(packed), cloudSQL()...)
+		slices.Sort(lines)
+		return lines
+	})
 )
+
+// cloudSQL gives lines for the standard methods of Cloud SQL, which the table
+// lacks. Each takes the permission of its collection and action.
+func cloudSQL() []string {
+	var lines []string
+	add := func(httpMethod, pattern, collection, action, permission string) {
+		lines = append(lines, "sqladmin\t"+httpMethod+"\tsql/*/projects/*/"+pattern+"\tsql."+collection+"."+action+"\tcloudsql."+permission)
+	}
+	add("GET", "operations/*", "operations", "get", "instances.get")
+	for _, pattern := range []string{"instances", "instances/*/databases", "instances/*/users", "instances/*/sslCerts"} {
+		collection := pattern[strings.LastIndexByte(pattern, '/')+1:]
+		member := pattern + "/*"
+		add("POST", pattern, collection, "insert", collection+".create")
+		add("GET", pattern, collection, "list", collection+".list")
+		add("GET", member, collection, "get", collection+".get")
+		if collection == "users" {
+			member = pattern // The query names the user.
+		}
+		add("PUT", member, collection, "update", collection+".update")
+		add("PATCH", member, collection, "patch", collection+".update")
+		add("DELETE", member, collection, "delete", collection+".delete")
+	}
+	return lines
+}
 
 // corrections replace the table's permissions. For Cloud Storage it also lists
 // those that only a call about ACLs, or one that overwrites an object, needs.
 var corrections = map[string][]string{
-	"cloudbilling.projects.getBillingInfo": {"resourcemanager.projects.get"},
-	"storage.anywhereCaches.list":          {"storage.anywhereCaches.list"},
-	"storage.buckets.get":                  {"storage.buckets.get"},
-	"storage.buckets.list":                 {"storage.buckets.list"},
-	"storage.buckets.patch":                {"storage.buckets.update"},
-	"storage.buckets.update":               {"storage.buckets.update"},
-	"storage.objects.get":                  {"storage.objects.get"},
-	"storage.objects.insert":               {"storage.objects.create"},
-	"storage.objects.list":                 {"storage.objects.list"},
+	"cloudbilling.projects.getBillingInfo":          {"resourcemanager.projects.get"},
+	"compute.imageFamilyViews.get":                  {"compute.images.getFromFamily"},
+	"servicenetworking.services.connections.create": {"servicenetworking.services.addPeering"},
+	"servicenetworking.services.connections.patch":  {"servicenetworking.services.addPeering"},
+	"storage.anywhereCaches.list":                   {"storage.anywhereCaches.list"},
+	"storage.buckets.get":                           {"storage.buckets.get"},
+	"storage.buckets.list":                          {"storage.buckets.list"},
+	"storage.buckets.patch":                         {"storage.buckets.update"},
+	"storage.buckets.update":                        {"storage.buckets.update"},
+	"storage.objects.get":                           {"storage.objects.get"},
+	"storage.objects.insert":                        {"storage.objects.create"},
+	"storage.objects.list":                          {"storage.objects.list"},
 }
 
 // Find gives the method that a request calls. The service is the first label of

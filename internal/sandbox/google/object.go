@@ -27,17 +27,16 @@ import (
 const maxContent = 256 << 10
 
 func objectRoutes() []route {
-	routes := []route{
+	return []route{
 		{"GET b/*/o", inBucket(listItems)},
 		{"POST b/*/o", inBucket(mayCreateObjects(uploadItem))},
 		{"POST projects/*/hmacKeys", createHMACKey},
 	}
-	for _, method := range []string{"GET", "POST", "PUT", "PATCH", "DELETE"} {
-		for _, collection := range []string{"o", "folders", "managedFolders"} {
-			routes = append(routes, route{method + " b/*/" + collection + "/**", serveItem})
-		}
-	}
-	return routes
+}
+
+// namesItem reports whether the call is about an object or a folder in a bucket.
+func (r *request) namesItem() bool {
+	return r.service == storage && matches("b/*/*/**", r.name) && slices.Contains([]string{"o", "folders", "managedFolders"}, r.part(2))
 }
 
 func storageRows() map[string]row {

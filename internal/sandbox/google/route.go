@@ -89,6 +89,9 @@ func findRoute(c *sim.Call) (*request, handler) {
 			return r, candidate.handle
 		}
 	}
+	if r.namesItem() {
+		return r, serveItem
+	}
 	if r.method == nil && rowOf(kindOf(r.service, r.name)).verbs[r.verb] == nil {
 		return nil, nil
 	}
