@@ -71,6 +71,10 @@ func TestAnObjectThatNoReadHasShownIsNotLost(t *testing.T) {
 			if read, diags := r.refresh(t, typeName, made); read.Value.IsNull() || !strings.Contains(diags.Error(), "does not show it yet") {
 				t.Errorf("%s: a refresh gave %#v and %v", typeName, read.Value, diags)
 			}
+			none := provider.Object{Value: cty.NullVal(made.Value.Type()), Private: made.Private}
+			if kept, _ := r.Apply(t.Context(), provider.ApplyRequest{Type: typeName, Prior: made.Value, Planned: none}); kept.Value.IsNull() {
+				t.Errorf("%s: a delete without a refresh forgot it", typeName)
+			}
 
 			r.intercept = nil
 			seen, diags := r.refresh(t, typeName, made)

@@ -1,6 +1,7 @@
 package kit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -184,16 +185,21 @@ func (p *Provider[C]) Apply(ctx context.Context, req provider.ApplyRequest) (pro
 	verb, apply := "update", t.update
 	if op.Raw.IsNull() {
 		verb, apply = "delete", t.delete
+		if tooNew := checkGone(req.Planned.Private, op.Prior.String("id")); tooNew != nil {
+			apply = t.deleteOnceSeen(tooNew)
+		}
 	} else if op.IsNew() {
 		verb, apply = "create", t.create
 	}
 	value, err := apply(ctx, client, op)
 	private := t.Timeouts.private(req.Planned.Private, t.schema.Version, op.Values)
-	var unseenSince time.Time
-	if op.unseen {
-		unseenSince = time.Now()
+	switch {
+	case op.unseen:
+		private = withUnseen(private, time.Now())
+	case err == nil:
+		private = withUnseen(private, time.Time{})
 	}
-	return result(value, withUnseen(private, unseenSince)), op.diags.Extend(diag.FromError("Cannot "+verb+" "+t.name, err))
+	return result(value, private), op.diags.Extend(diag.FromError("Cannot "+verb+" "+t.name, err))
 }
 
 func (t *bound[C]) create(ctx context.Context, client C, op *Op) (cty.Value, error) {
@@ -248,4 +254,16 @@ func (t *bound[C]) delete(ctx context.Context, client C, op *Op) (cty.Value, err
 		return op.Prior.Raw, err
 	}
 	return t.null(), nil
+}
+
+// deleteOnceSeen deletes an object that no read has shown yet, or fails with
+// tooNew while none does: the API's "not found" would pass for success.
+func (t *bound[C]) deleteOnceSeen(tooNew error) func(context.Context, C, *Op) (cty.Value, error) {
+	return func(ctx context.Context, client C, op *Op) (cty.Value, error) {
+		op.Values = op.Prior
+		if value, err := t.read(ctx, client, op); value.IsNull() {
+			return op.Prior.Raw, cmp.Or(err, tooNew)
+		}
+		return t.delete(ctx, client, op)
+	}
 }
