@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tenon-iac/tenon/internal/sandbox/azure"
+	"github.com/tenon-iac/tenon/internal/sandbox/google"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -44,6 +46,34 @@ func (s *Sandbox) serveDeclaration(r *http.Request) (any, error) {
 }
 
 func (s *Sandbox) declare(d declaration) error {
-	s.World.Declare(d.Command, d.Configuration)
-	return nil
+	declared := s.World.Declare(d.Command, d.Configuration)
+	if d.Configuration == nil {
+		return nil
+	}
+	return s.World.Store.Update(func(tx *sim.Tx) error {
+		c := &sim.Call{Tx: tx, Declared: declared, Now: s.World.Clock.Now()}
+		azure.DropAssumed(c)
+		google.DropAssumed(c)
+		return nil
+	})
+}
+
+// Assumed names, sorted, the objects that the sandbox has only because a configuration counts on them.
+func (s *Sandbox) Assumed(ctx context.Context) ([]string, error) {
+	var names []string
+	err := s.control(ctx, http.MethodGet, "/assumed", &names)
+	return names, err
+}
+
+func (s *Sandbox) serveAssumed(*http.Request) (any, error) {
+	var names []string
+	err := s.World.Store.Update(func(tx *sim.Tx) error {
+		for _, a := range tx.Assumptions() {
+			if tx.Has(a.Key) {
+				names = append(names, a.Name)
+			}
+		}
+		return nil
+	})
+	return names, err
 }

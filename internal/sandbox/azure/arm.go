@@ -23,6 +23,7 @@ func serveARM(r *request) (sim.Reply, error) {
 	if err := r.checkEnvelope(id); err != nil {
 		return sim.Reply{}, err
 	}
+	r.assumeFor(id)
 	if serve := r.scopeRoute(id); serve != nil {
 		return serve(r, id)
 	}
@@ -68,7 +69,7 @@ func (r *request) checkEnvelope(id resourceID) error {
 		return badRequest("MissingApiVersionParameter", "The api-version query parameter (?api-version=) is required for all requests.")
 	case badVersion != nil:
 		return badRequest("InvalidApiVersionParameter", "The api-version '%s' is invalid.", version)
-	case id.subscription != "" && id.subscription != Subscription:
+	case id.subscription != "" && id.subscription != Subscription && !r.Declared.Writes(id.subscription):
 		return notFound("SubscriptionNotFound", "The subscription '%s' could not be found. The sandbox's subscription is %s.", id.subscription, Subscription)
 	}
 	return nil

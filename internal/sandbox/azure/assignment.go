@@ -91,6 +91,8 @@ func (r *request) admitPrincipal(w *write) error {
 		w.body.set("properties.principalType", "ServicePrincipal")
 	case stated == "" && w.old != nil:
 		w.body.set("properties.principalType", w.old.get("properties.principalType"))
+	case stated == "" && h.ID == "" && r.assumesPrincipal(principal):
+		w.body.set("properties.principalType", "ServicePrincipal")
 	case stated == "":
 		return badRequest("PrincipalNotFound", "Principal %s does not exist in the directory %s. Check that you have the correct principal ID. "+
 			"If it was only just created, set the principalType property.", strings.ReplaceAll(principal, "-", ""), Tenant)

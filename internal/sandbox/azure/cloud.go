@@ -76,7 +76,8 @@ func (cl *Cloud) Handle(c *sim.Call) (sim.Reply, error) {
 	if err := r.finishDeletions(); err != nil {
 		return sim.Reply{}, err
 	}
-	return handlerOf(c.Host)(r)
+	reply, err := handlerOf(c.Host)(r)
+	return inSubscription(reply, parseID(c.Path).subscription), err
 }
 
 // Refusal implements sim.Cloud.

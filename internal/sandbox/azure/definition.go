@@ -50,7 +50,7 @@ func admitDefinition(r *request, w *write) error {
 		return conflict("RoleDefinitionWithSameNameExists", "A role definition named '%s' already exists in this directory.", name)
 	}
 	scopes := w.body.strs("properties.assignableScopes")
-	if len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope string) bool { return !within(scope, subscriptionID) }) {
+	if len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope string) bool { return !within(parseID(scope).path, subscriptionID) }) {
 		return badRequest("InvalidAssignableScope", "The assignable scopes must lie in %s.", subscriptionID)
 	}
 	for _, permission := range w.body.docs("properties.permissions") {

@@ -12,7 +12,7 @@ const subscriptionID = "/subscriptions/" + Subscription
 // resourceID is a parsed ARM path: a resource, or with an empty name a
 // collection or an action.
 type resourceID struct {
-	path string // as written, less doubled slashes
+	path string // as written, less doubled slashes, and in the sandbox's subscription
 	// parent is the path of the resource, group or scope that holds this one.
 	parent       string
 	subscription string
@@ -44,6 +44,7 @@ func parseID(text string) resourceID {
 		id.path += "/" + id.name
 		if id.kind == "subscriptions" {
 			id.subscription = id.name
+			id.path = strings.TrimSuffix(id.path, id.name) + Subscription
 		} else if id.is(azure.ResourceGroup) {
 			id.group = id.name
 		}

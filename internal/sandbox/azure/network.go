@@ -82,7 +82,8 @@ func admitSubnet(r *request, w *write) error {
 	}
 	space, _ := addressSpace(w.parent) // Checked when it was stored.
 	for _, prefix := range prefixes {
-		if !slices.ContainsFunc(space, func(outer netip.Prefix) bool { return outer.Bits() <= prefix.Bits() && outer.Contains(prefix.Addr()) }) {
+		inside := slices.ContainsFunc(space, func(outer netip.Prefix) bool { return outer.Bits() <= prefix.Bits() && outer.Contains(prefix.Addr()) })
+		if !inside && !r.isAssumed(w.parent.id()) {
 			return badRequest("NetcfgSubnetRangeOutsideVnet", "Subnet '%s' is not valid because its IP address range is outside the IP address range of virtual network '%s'.", w.body.name(), w.parent.name())
 		}
 		if prefix.Addr().Is4() && prefix.Bits() > 29 {

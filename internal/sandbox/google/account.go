@@ -53,6 +53,7 @@ func (r *request) missesAccount(name string) bool {
 func createdKey(name string) string { return objectKey(iam, name) + "/created" }
 
 func (r *request) accountVisible(name string) bool {
+	r.assumeIfMissing(iam, name)
 	var until time.Time
 	r.Get(lagKey(name), &until)
 	return r.Has(objectKey(iam, name)) && !r.Now.Before(until) && !r.missesAccount(name)

@@ -51,6 +51,9 @@ func (r *request) find() (doc, error) {
 	if !r.Get(r.key(r.name), &object) {
 		object = r.findGiven(c)
 	}
+	if object == nil && r.assume() {
+		r.Get(r.key(r.name), &object)
+	}
 	if object == nil {
 		return nil, r.missing()
 	}

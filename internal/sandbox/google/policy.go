@@ -203,6 +203,9 @@ func (r *request) checkBindings(bindings []binding) error {
 // checkRole takes a predefined role that is not in the catalogue for a newer
 // one, unless it is a slip in a known name.
 func (r *request) checkRole(b binding) error {
+	if strings.HasPrefix(b.Role, "projects/") {
+		r.assumeIfMissing(iam, b.Role)
+	}
 	meant, slip := "", false
 	if isNewRole(b.Role) {
 		meant, slip = roles.GoogleSlip(b.Role)

@@ -198,6 +198,7 @@ func (r *request) body() (doc, error) {
 // load reads an object of the request's service.
 func (r *request) load(name string) (doc, error) {
 	var d doc
+	r.assumeIfMissing(r.service, name)
 	if !r.Get(r.key(name), &d) {
 		return nil, notFound(name)
 	}

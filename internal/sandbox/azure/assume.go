@@ -1,0 +1,263 @@
+package azure
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
+
+// This file makes stand-ins for the objects that a configuration names and does not declare.
+
+const (
+	ownTypes = "azurerm_"
+	// strayGroup holds the objects that a configuration names without their group.
+	strayGroup = "assumed-by-tenon"
+	// assumedSpace is reserved for benchmarks, so it overlaps no network that is declared.
+	assumedSpace = "198.18.0.0/15"
+)
+
+// standIns hold what a type's rules require. Other types need nothing.
+var standIns = map[string]string{
+	azure.VirtualNetwork: `{"properties": {"addressSpace": {"addressPrefixes": ["` + assumedSpace + `"]}}}`,
+	azure.StorageAccount: `{"kind": "StorageV2", "sku": {"name": "Standard_LRS"}}`,
+	azure.Registry:       `{"sku": {"name": "Premium"}}`,
+	azure.SearchService:  `{"sku": {"name": "standard"}}`,
+	azure.KeyVault:       `{"properties": {"tenantId": "` + Tenant + `", "sku": {"family": "A", "name": "premium"}, "enablePurgeProtection": true}}`,
+
+	azure.PostgreSQLFlexibleServer: `{"sku": {"name": "Standard_D2s_v3", "tier": "GeneralPurpose"}, "properties": {"version": "16"}}`,
+}
+
+// soleMakers are the types that only the catalogue's resource types make.
+var soleMakers = []string{azure.ResourceGroup, azure.VirtualNetwork, azure.Subnet, azure.StorageAccount, azure.KeyVault, azure.Identity, azure.PrivateZone}
+
+func (r *request) isAssumed(id string) bool { return r.IsAssumed(keyOf(id)) }
+
+// assumeFor makes the stand-ins that a request to ARM needs: for its path, and for
+// the IDs in its body. They are undone with the rest if the request is refused.
+func (r *request) assumeFor(id resourceID) {
+	if r.Declared.Empty() || r.Method == http.MethodDelete {
+		return
+	}
+	switch {
+	case id.name == "" && id.is(azure.StorageAccount) && id.group == "":
+		r.assumeAccountsByName()
+	case id.name == "" || r.Method == http.MethodPut:
+		r.assume(parseID(id.parent))
+	default:
+		r.assume(id)
+	}
+	var sent doc
+	if r.reading() || r.Decode(&sent) != nil {
+		return
+	}
+	ids := slices.Collect(maps.Keys(sent.obj("identity.userAssignedIdentities")))
+	eachText(sent, "", func(at, text string) {
+		if parseID(text).group != "" && strings.HasPrefix(text, "/") && !freeText.MatchString(at) {
+			ids = append(ids, text)
+		}
+	})
+	slices.Sort(ids)
+	for _, text := range ids {
+		if target := parseID(text); !within(target.path, topLevel(id.path)) {
+			r.assume(target)
+		}
+	}
+}
+
+// assumeAccountsByName serves a client that lists the subscription to find an account's group.
+func (r *request) assumeAccountsByName() {
+	names := map[string]bool{}
+	for b := range r.Declared.Makes(ownTypes) {
+		names[string(b.Arguments["storage_account_name"])] = true
+	}
+	for b := range r.Declared.Reads(ownTypes) {
+		names[string(b.Arguments["storage_account_name"])] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		id := parseID(subscriptionID + "/resourceGroups/" + strayGroup + "/providers/" + azure.StorageAccount + "/" + name)
+		declared := slices.ContainsFunc(r.Declared.MakesOf("azurerm_storage_account"), func(b sim.Block) bool { return r.Declared.MayName(b.Arguments["name"], name) })
+		if sim.Pattern(name).Exact() && r.Declared.Writes(name) && !declared && r.byHost(r.kinds.named(id.kind).host(doc{"name": name})) == nil {
+			r.assumeWithParents(id)
+		}
+	}
+}
+
+// assume makes a stand-in for the object of an ID if the configuration counts on it,
+// and otherwise for the nearest of its parents that it counts on.
+func (r *request) assume(id resourceID) {
+	for ; !isScopeRoot(id.path) && !r.Has(keyOf(id.path)); id = parseID(id.parent) {
+		if r.countsOn(id) && r.assumeWithParents(id) {
+			return
+		}
+	}
+}
+
+// countsOn reports whether the configuration writes out an object's name, and does not
+// make it. What lies inside an object that it makes can be there only if it is read.
+func (r *request) countsOn(id resourceID) bool {
+	if id.name == "" || !r.Declared.Writes(id.name) || !r.mayStandIn(id) {
+		return false
+	}
+	isRead := sim.Any(r.Declared.Reads(""), func(b sim.Block) bool {
+		row, known := azure.TypeOf(b.Type)
+		return (!known || id.is(row.ARM)) && b.Mentions(id.name)
+	})
+	if isRead {
+		return true
+	}
+	for parent := parseID(id.parent); !isScopeRoot(parent.path); parent = parseID(parent.parent) {
+		if !r.isAssumed(parent.path) && r.declares(parent) {
+			return false
+		}
+	}
+	// Plugins ask whether such settings exist before they make one.
+	return !strings.EqualFold(id.name, "default") || id.is(azure.Subnet)
+}
+
+// mayStandIn leaves out grants and roles, which have rules of their own, and what
+// is never made.
+func (r *request) mayStandIn(id resourceID) bool {
+	k := r.kinds.named(id.kind)
+	isStep := path.Base(id.kind) == "locations" || strings.HasPrefix(path.Base(id.kind), "deleted")
+	return k != nil && !k.unlisted && !k.extension && k.only == "" && !isStep
+}
+
+// assumeWithParents makes nothing if the object, or a parent that is missing, is declared.
+func (r *request) assumeWithParents(id resourceID) bool {
+	var absent []resourceID
+	for at := id; !isScopeRoot(at.path) && !r.Has(keyOf(at.path)); at = parseID(at.parent) {
+		if r.declares(at) || r.holdsInState(at) {
+			return false
+		}
+		if r.mayStandIn(at) {
+			absent = append(absent, at)
+		}
+	}
+	for _, at := range slices.Backward(absent) {
+		r.makeStandIn(at)
+	}
+	return true
+}
+
+// declares reports whether a resource block may make the object of an ID. Where the
+// catalogue lacks a block's type, its name decides.
+func (r *request) declares(id resourceID) bool {
+	return sim.Any(r.Declared.Makes(ownTypes), func(b sim.Block) bool {
+		row, known := azure.TypeOf(b.Type)
+		if known && !id.is(row.ARM) || !known && containsFold(soleMakers, id.kind) {
+			return false
+		}
+		form, whole := row.ID(func(attribute string) string {
+			if attribute == azure.Subscription {
+				return Subscription
+			}
+			return string(b.Arguments[attribute])
+		})
+		if whole && strings.Contains(form, "/") && !strings.Contains(form, "://") {
+			return r.Declared.MayName(sim.Pattern(path.Base(form)), id.name) && sim.Pattern(parseID(form).path).Matches(id.path)
+		}
+		inGroup := cmp.Or(b.Arguments["resource_group_name"], "*").Matches(id.group)
+		return inGroup && slices.ContainsFunc(b.Names(), func(name sim.Pattern) bool { return r.Declared.MayName(name, id.name) })
+	})
+}
+
+func (r *request) holdsInState(id resourceID) bool {
+	return sim.Any(r.Declared.Holds(ownTypes), func(b sim.Block) bool {
+		held := string(b.Arguments["id"])
+		return strings.EqualFold(path.Base(held), id.name) && strings.EqualFold(parseID(held).path, id.path)
+	})
+}
+
+// makeStandIn stores an object that is a day old, by its type's rules if they take it.
+func (r *request) makeStandIn(id resourceID) {
+	k := r.kinds.named(id.kind)
+	call := *r.Call
+	call.Now, call.Faults, call.Notes = r.Now.Add(-24*time.Hour), sim.Faults{}, sim.Notes{}
+	past := *r
+	past.Call = &call
+	body := doc{"properties": doc{}}.merge(parseDoc(standIns[k.name]))
+	switch {
+	case k.global:
+		body["location"] = "global"
+	case k.tracked || k.shape.Located:
+		body["location"] = r.usualLocation()
+	case k.name == azure.Subnet:
+		n := r.Next("assumed-subnet") % 128
+		body.set("properties.addressPrefix", fmt.Sprintf("198.%d.%d.0/22", 18+n/64, n%64*4))
+	}
+	if past.put(id, body.clone()) != nil {
+		body = parseDoc(k.defaults).merge(body).merge(doc{"id": id.path, "name": id.name, "type": k.name})
+		if !k.stateless {
+			body.set("properties.provisioningState", "Succeeded")
+		}
+		past.save(&record{Body: body, Created: past.Now}, nil)
+	}
+	r.Assume(keyOf(id.path), id.path)
+}
+
+// usualLocation is the region that the configuration names most often.
+func (r *request) usualLocation() string {
+	counts := map[string]int{"westeurope": 0}
+	for b := range r.Declared.Makes(ownTypes) {
+		if region := regionName(string(b.Arguments["location"])); displayName(region) != "" {
+			counts[region]++
+		}
+	}
+	return slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
+}
+
+// assumesPrincipal reports whether to take a principal for one in the directory, and notes it if so.
+func (r *request) assumesPrincipal(principal string) bool {
+	_, isClient := r.holderOf(entryKey("client", principal))
+	if isClient || !r.Declared.Writes(principal) {
+		return false
+	}
+	key := "azure/principals/" + principal
+	if !r.Has(key) {
+		r.Put(key, principal)
+		r.Assume(key, "the principal "+principal)
+	}
+	return true
+}
+
+// DropAssumed removes the stand-ins for what a configuration now declares and no
+// state holds, so that it can be made. What lies inside them stays.
+func DropAssumed(c *sim.Call) {
+	r := &request{Call: c}
+	for _, a := range c.Assumptions() {
+		id := parseID(a.Name)
+		if !strings.HasPrefix(a.Key, resourcesKey) || !r.declares(id) || r.holdsInState(id) {
+			continue
+		}
+		if rec := r.load(id.path); rec != nil {
+			r.save(rec, nil)
+			r.Delete(a.Key)
+		}
+		r.Unassume(a.Key)
+	}
+}
+
+// inSubscription writes the IDs of an answer in the subscription that the request
+// named. The sandbox has one, which stands for all that a configuration writes out.
+func inSubscription(reply sim.Reply, subscription string) sim.Reply {
+	body, isDoc := reply.Body.(doc)
+	if !isDoc || subscription == "" || subscription == Subscription {
+		return reply
+	}
+	for _, item := range append(body.docs("value"), body) {
+		for _, at := range []string{"id", "subscriptionId", "properties.scope", "properties.roleDefinitionId"} {
+			if item.str(at) != "" {
+				item.set(at, strings.Replace(item.str(at), Subscription, subscription, 1))
+			}
+		}
+	}
+	return reply
+}
