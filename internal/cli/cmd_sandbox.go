@@ -32,7 +32,7 @@ func (a *app) sharedSandbox(f *flags) func(ctx context.Context, port int) (*sand
 		if err != nil {
 			return nil, diag.FromError("Invalid sandbox faults", err)
 		}
-		options := sandbox.Options{Dir: sandbox.Dir("."), Shared: true, Port: port, Faults: faults}
+		options := sandbox.Options{Dir: a.project(f).CloudDir(), Shared: true, Port: port, Faults: faults}
 		if *logged {
 			var mu sync.Mutex
 			options.Observe = func(r sim.Request) {
@@ -78,7 +78,7 @@ func sandboxEnvCommand(a *app, f *flags) runner {
 				return diags
 			}
 		}
-		s, err := sandbox.Join(ctx, sandbox.Dir("."))
+		s, err := sandbox.Join(ctx, a.project(f).CloudDir())
 		if err != nil {
 			return diag.FromError("No sandbox to point at", err)
 		}
@@ -116,13 +116,13 @@ func environmentChanges(s *sandbox.Sandbox) map[string]*string {
 	return changes
 }
 
-func sandboxResetCommand(a *app, _ *flags) runner {
+func sandboxResetCommand(a *app, f *flags) runner {
 	return func(ctx context.Context, _ []string) hcl.Diagnostics {
-		if _, err := os.Stat(sandbox.Dir(".")); os.IsNotExist(err) {
+		if _, err := os.Stat(a.project(f).CloudDir()); os.IsNotExist(err) {
 			a.printf("There is no sandbox in this directory.\n")
 			return nil
 		}
-		if err := sandbox.Reset(ctx, sandbox.Dir(".")); err != nil {
+		if err := sandbox.Reset(ctx, a.project(f).CloudDir()); err != nil {
 			return diag.FromError("Cannot reset the sandbox", err)
 		}
 		a.printf("The sandbox's objects and its state are gone.\n")

@@ -2,13 +2,11 @@ package cli
 
 import (
 	"context"
-	"os"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/render"
-	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -22,12 +20,9 @@ func sandboxProbeCommand(a *app, f *flags) runner {
 	asJSON := f.Bool("json", false, "Print a JSON object.")
 	return func(ctx context.Context, _ []string) hcl.Diagnostics {
 		// Passing here would be taken for proof, perhaps in the wrong directory.
-		if _, err := os.Stat(sandbox.Dir(".")); err != nil {
-			return errorf("No sandbox to probe", "This directory has no sandbox. Run \"tenon apply -sandbox\" first.")
-		}
-		s, err := sandbox.Start(ctx, sandbox.Options{Dir: sandbox.Dir(".")})
-		if err != nil {
-			return diag.FromError("Cannot start the sandbox", err)
+		s, diags := a.project(f).ReopenSandbox(ctx, "No sandbox to probe", "Run \"tenon apply -sandbox\" first.")
+		if diags != nil {
+			return diags
 		}
 		attempts, err := s.Probe(ctx)
 		if diags := diag.FromError("Cannot probe the sandbox", err).Extend(closeSandbox(s)); len(diags) > 0 {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/leastrole"
 	"github.com/tenon-iac/tenon/internal/render"
-	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -28,12 +26,9 @@ func sandboxRoleCommand(a *app, f *flags) runner {
 	})
 	f.refuse("json", "Write -format=json.")
 	return func(ctx context.Context, _ []string) hcl.Diagnostics {
-		if _, err := os.Stat(sandbox.Dir(".")); err != nil {
-			return errorf("No sandbox to learn from", "This directory has no sandbox. Run \"tenon apply -sandbox\" and \"tenon destroy -sandbox\" first.")
-		}
-		s, err := sandbox.Start(ctx, sandbox.Options{Dir: sandbox.Dir(".")})
-		if err != nil {
-			return diag.FromError("Cannot start the sandbox", err)
+		s, diags := a.project(f).ReopenSandbox(ctx, "No sandbox to learn from", "Run \"tenon apply -sandbox\" and \"tenon destroy -sandbox\" first.")
+		if diags != nil {
+			return diags
 		}
 		usage, err := s.Usage(ctx)
 		if diags := diag.FromError("Cannot read the sandbox's record of calls", err).Extend(closeSandbox(s)); len(diags) > 0 {

@@ -75,7 +75,7 @@ func (f *flags) providerFlags() {
 		o.Allow = append(o.Allow, strings.Split(names, ",")...)
 		return nil
 	})
-	f.Func("providers", "Serve azurerm and google with this `KIND` of provider: builtin (the default with -sandbox) or plugin.", func(kind string) error {
+	f.Func("providers", "Serve azurerm and google with this `KIND` of provider: builtin or plugin. With -sandbox, the default is builtin where that is enough.", func(kind string) error {
 		if kind != project.ProvidersBuiltIn && kind != project.ProvidersPlugin {
 			return errors.New("write builtin or plugin")
 		}

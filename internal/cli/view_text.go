@@ -70,7 +70,7 @@ func (v *textView) Round(number int) {
 
 func (v *textView) Applied(o project.Outcome) {
 	v.Note(render.BoldGreen, "%s", render.Applied(o.Done, o.Mode))
-	v.say(render.Plain, "%s", view.Timing(o))
+	v.say(render.Plain, "%s", view.Closing(o))
 }
 
 func (v *textView) Stopped(o project.Outcome, command string) {

@@ -242,7 +242,9 @@ type Provisioner struct {
 	Body              hcl.Body // without when, on_failure and connection
 	OnDestroy         bool
 	ContinueOnFailure bool
-	Range             hcl.Range
+	// Skipped is set by the sandbox. The provisioner still orders its resource, and does not run.
+	Skipped bool
+	Range   hcl.Range
 }
 
 // Check is a check block.

@@ -68,7 +68,7 @@ func (g *graph) provisioners(at addr.Block) []*provisioner {
 // refuseProvisioners fails the plan of an action that needs a provisioner which cannot run.
 func refuseProvisioners(provisioners []*provisioner, action change.Action) hcl.Diagnostics {
 	for _, p := range provisioners {
-		if p.body == nil && (p.onCreate() && (action == change.Create || action.Replaces()) || !p.onCreate() && action.Deletes()) {
+		if p.body == nil && !p.config.Skipped && (p.onCreate() && (action == change.Create || action.Replaces()) || !p.onCreate() && action.Deletes()) {
 			return diag.Errorf(p.config.Range, "Unsupported provisioner", "tenon does not support the %q provisioner. Use local-exec, or apply this change with OpenTofu or Terraform.", p.config.Type)
 		}
 	}
@@ -78,7 +78,7 @@ func refuseProvisioners(provisioners []*provisioner, action change.Action) hcl.D
 // provision runs the create-time or the destroy-time provisioners, in order.
 func (s *subject) provision(provisioners []*provisioner, onDestroy bool, scope lang.Scope) {
 	for _, p := range provisioners {
-		if p.config.OnDestroy != onDestroy || p.body == nil || s.failed {
+		if p.config.OnDestroy != onDestroy || p.body == nil || p.config.Skipped || s.failed {
 			continue
 		}
 		settings, diags := p.body.Value(scope)

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -21,7 +22,9 @@ type filler struct {
 	seed string
 	// unknown leaves computed attributes unknown.
 	unknown bool
-	diags   hcl.Diagnostics
+	// plausibly may be nil.
+	plausibly *Plausible
+	diags     hcl.Diagnostics
 }
 
 func present(v cty.Value) bool { return v != cty.NilVal && v.IsKnown() && !v.IsNull() }
@@ -136,9 +139,14 @@ func (f *filler) widen(t cty.Type, given cty.Value, at string) cty.Value {
 
 // invent gives a string made from the seed and the place, and else the type's empty value.
 func (f *filler) invent(t cty.Type, at string) cty.Value {
+	if f.plausibly != nil {
+		if v := f.plausible(t, at); v != cty.NilVal {
+			return v
+		}
+	}
 	switch {
 	case t == cty.String:
-		sum := sha256.Sum256([]byte(f.seed + "\x00" + at))
+		sum := f.digest(at)
 		return cty.StringVal(inventedPrefix + hex.EncodeToString(sum[:3]))
 	case t == cty.Number:
 		return cty.Zero
@@ -154,6 +162,14 @@ func (f *filler) invent(t cty.Type, at string) cty.Value {
 		return f.widen(t, cty.EmptyObjectVal, at)
 	}
 	return cty.NullVal(t)
+}
+
+func (f *filler) digest(at string) [32]byte {
+	if f.plausibly != nil && strings.HasPrefix(at, "azuread_") {
+		// An ID is the object ID in older versions of that provider, and is used as one.
+		at = strings.Replace(at, ".object_id", ".id", 1)
+	}
+	return sha256.Sum256([]byte(f.seed + "\x00" + at))
 }
 
 func (f *filler) converted(v cty.Value, t cty.Type, at string) cty.Value {

@@ -28,6 +28,8 @@ type Options struct {
 	// Lenient keeps invented strings from the provider's validation, which would
 	// refuse them where it wants an ID. It takes them for unknown, as in a real plan.
 	Lenient bool
+	// Plausible, if set, shapes the invented values.
+	Plausible *Plausible
 }
 
 // private is what the state keeps with every object that a mock has made.
@@ -131,8 +133,12 @@ func (m *mock) complete(mode addr.Mode, typeName string, config, prior cty.Value
 	if resource == nil {
 		return provider.Result{}, noSuchType(typeName)
 	}
-	f := &filler{seed: m.Seed, unknown: unknown}
-	value := f.block(resource.Block, config, prior, m.Values, typeName)
+	f := &filler{seed: m.Seed, unknown: unknown, plausibly: m.Plausible}
+	given := m.Values
+	if id := armID(typeName, config); m.Plausible != nil && id != cty.NilVal {
+		given = cty.ObjectVal(map[string]cty.Value{"id": id})
+	}
+	value := f.block(resource.Block, config, prior, given, typeName)
 	return result(value), f.diags
 }
 
@@ -146,7 +152,7 @@ func noSuchType(name string) hcl.Diagnostics {
 }
 
 // invented matches the strings that filler.invent makes.
-var invented = regexp.MustCompile(inventedPrefix + `[0-9a-f]{6}`)
+var invented = regexp.MustCompile(inventedPrefix + `[0-9a-f]{6}|6d6f636b-0`)
 
 // withoutInvented makes each string unknown that holds an invented one.
 func withoutInvented(config cty.Value) cty.Value {

@@ -97,7 +97,7 @@ func (p *Project) readBackendRecord() (*backend.Record, hcl.Diagnostics) {
 // may be nil. It refuses if the block has changed since.
 func (p *Project) chooseBackend(block *config.Backend) (backendChoice, hcl.Diagnostics) {
 	if p.options.Cloud.Sandbox {
-		return sandboxBackend(p.options.Cloud.sandboxDir()), nil
+		return sandboxBackend(p.sandboxDir), nil
 	}
 	record, diags := p.readBackendRecord()
 	switch {

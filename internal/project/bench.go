@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"sync"
 
 	"github.com/google/uuid"
@@ -14,8 +13,8 @@ import (
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
-	"github.com/tenon-iac/tenon/internal/install"
 	"github.com/tenon-iac/tenon/internal/provider"
+	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 	"github.com/tenon-iac/tenon/internal/state"
 	"github.com/tenon-iac/tenon/internal/state/disk"
@@ -28,6 +27,7 @@ type Bench struct {
 	// ctx outlasts an interrupt, since cleaning up needs the providers and the sandbox.
 	ctx       context.Context
 	providers *providerSet
+	rehearsal rehearsal
 	// loading guards the loaders, since runs may overlap.
 	loading sync.Mutex
 	// loadedBy holds each configuration's loader, which has the text that the access check reads.
@@ -36,14 +36,14 @@ type Bench struct {
 	mu sync.Mutex
 	// unconfigured holds one instance of each provider, which serves all runs for its
 	// schemas and validation. So a file of mocked runs starts each plugin once.
-	unconfigured map[addr.Provider]func() (provider.Provider, error)
+	unconfigured map[providerCode]func() (provider.Provider, error)
 }
 
 // OpenBench starts a bench. Unless there is an error, the caller must close it.
 func (p *Project) OpenBench(ctx context.Context) (*Bench, hcl.Diagnostics) {
 	b := &Bench{
 		Project: p, ctx: context.WithoutCancel(ctx), providers: &providerSet{project: p, cloud: p.options.Cloud},
-		loadedBy: map[*config.Config]*config.Loader{}, unconfigured: map[addr.Provider]func() (provider.Provider, error){},
+		loadedBy: map[*config.Config]*config.Loader{}, unconfigured: map[providerCode]func() (provider.Provider, error){},
 	}
 	diags := append(p.options.Cloud.check(), b.providers.readLock()...)
 	if p.options.Cloud.Sandbox && !diags.HasErrors() {
@@ -109,38 +109,30 @@ func (b *Bench) Probe(ctx context.Context) ([]sim.Attempt, hcl.Diagnostics) {
 	return attempts, diag.FromError("Cannot probe the sandbox", err)
 }
 
-// schemaProvider is the engine's Unconfigured. It also starts a provider that the
-// sandbox does not permit, since nothing can act through an unconfigured one.
-func (b *Bench) schemaProvider(_ context.Context, source addr.Provider) (provider.Provider, error) {
-	b.mu.Lock()
-	started := b.unconfigured[source]
-	if started == nil {
-		started = sync.OnceValues(func() (provider.Provider, error) {
-			if b.providers.sandbox != nil && !b.providers.cloud.permits(source) && !install.AlwaysBuiltIn(source) {
-				return b.providers.host.Start(b.ctx, source)
-			}
-			return b.providers.start(b.ctx, source)
-		})
-		b.unconfigured[source] = started
+// schemaProvider gives the engine's Unconfigured, for a trial's providers.
+func (b *Bench) schemaProvider(of *providerSet) provider.Factory {
+	return func(_ context.Context, source addr.Provider) (provider.Provider, error) {
+		key := providerCode{source, of.cloud.builtIn(source)}
+		b.mu.Lock()
+		started := b.unconfigured[key]
+		if started == nil {
+			started = sync.OnceValues(func() (provider.Provider, error) { return of.start(b.ctx, source) })
+			b.unconfigured[key] = started
+		}
+		b.mu.Unlock()
+		return started()
 	}
-	b.mu.Unlock()
-	return started()
 }
 
-// admit checks that a trial's providers are installed and, in the sandbox, that it
-// acts on nothing real. A mocked provider passes here, and is still refused if a block
-// turns out to need the real one.
-func (b *Bench) admit(t Trial) hcl.Diagnostics {
-	diags := b.providers.checkInstalled(t.Config)
-	cloud := b.options.Cloud
-	if !cloud.Sandbox {
-		return diags
-	}
-	cloud.Allow = slices.Clone(cloud.Allow)
-	for _, source := range t.Mocked {
-		cloud.Allow = append(cloud.Allow, source.String())
-	}
-	return append(diags, cloud.confine(t.Config)...)
+// providerCode is a provider, with the kind of code that serves it.
+type providerCode struct {
+	source  addr.Provider
+	builtIn bool
+}
+
+// Rehearsal says how the sandbox treated the objects of all the applies so far. It is nil without a sandbox.
+func (b *Bench) Rehearsal() (*render.Rehearsal, hcl.Diagnostics) {
+	return b.rehearsal.summary(b.ctx, b.providers.sandbox)
 }
 
 // KeepState writes a state whose objects could not be destroyed to a new file in the

@@ -2,6 +2,7 @@ package project
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -23,9 +24,8 @@ type Trial struct {
 	// Options hold the variables' values too.
 	Options plan.Options
 	State   *Memory
-	// StandIn may be nil. Mocked lists the providers that it serves as a whole.
+	// StandIn may be nil.
 	StandIn provider.StandIn
-	Mocked  []addr.Provider
 	// OverrideModule may be nil.
 	OverrideModule engine.ModuleOverride
 }
@@ -35,35 +35,63 @@ type TrialRun struct {
 	// Values are those of the last plan or apply, or nil if none got as far as having any.
 	Values *engine.Values
 
-	trial Trial
-	run   *Run
+	trial     Trial
+	run       *Run
+	rehearsal *rehearsal
 }
 
 // Open prepares a trial. Unless there is an error, the caller must close the result.
 func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) {
 	b.loading.Lock()
 	defer b.loading.Unlock()
-	diags := b.admit(t)
-	if diags.HasErrors() {
-		return nil, diags
-	}
 	r, shared := b.newRun(ctx, Request{}), b.providers
 	r.config, r.variables, r.workspace = t.Config, t.Options.Variables, state.DefaultWorkspace
 	r.loader = b.loadedBy[t.Config]
 	// The protections start afresh for each trial, as they do for each command.
 	r.providers = &providerSet{project: b.Project, cloud: shared.cloud, lock: shared.lock, sandbox: shared.sandbox, finder: shared.finder, host: shared.host}
-	diags = append(diags, r.declare(t.State.State())...)
+	diags := r.admit(t)
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	opened := &TrialRun{trial: t, run: r}
+	opened := &TrialRun{trial: t, run: r, rehearsal: &b.rehearsal}
 	r.engine = &engine.Engine{
-		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider, StandIn: t.StandIn, OverrideModule: t.OverrideModule,
+		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider(r.providers), StandIn: inTurn(t.StandIn, r.standIn()), OverrideModule: t.OverrideModule,
 		Observe:   r.logEvent,
-		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.Parallelism,
+		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.parallelism(),
 		Inspect: func(values *engine.Values) { opened.Values = values },
 	}
 	return opened, diags
+}
+
+// admit chooses a trial's providers and checks that they are installed. In the sandbox
+// it also confines the configuration, and declares it.
+func (r *Run) admit(t Trial) hcl.Diagnostics {
+	held := t.State.State()
+	diags := append(r.confine(), r.chooseProviders(held)...)
+	if diags.HasErrors() {
+		return diags
+	}
+	return slices.Concat(diags, r.providers.checkInstalled(t.Config), r.declare(fmt.Sprintf("%p", t.State), held))
+}
+
+// inTurn leaves to the sandbox's mocks what a test file does not mock itself. Either may be nil.
+func inTurn(file, simulated provider.StandIn) provider.StandIn {
+	switch {
+	case simulated == nil:
+		return file
+	case file == nil:
+		return simulated
+	}
+	return func(object provider.Served, unconfigured provider.Provider) provider.Provider {
+		// The file would also claim a stored object that the sandbox mocked.
+		asNew := provider.Served{Instance: object.Instance, By: object.By}
+		if file(asNew, unconfigured) == nil {
+			if other := simulated(asNew, unconfigured); other != nil {
+				return other
+			}
+		}
+		return file(object, unconfigured)
+	}
 }
 
 // Close stops the providers that the trial configured.
@@ -88,6 +116,9 @@ func (t *TrialRun) Apply(round *plan.Plan) (earlier, last hcl.Diagnostics) {
 	e, ctx := t.run.engine, t.run.ctx
 	for {
 		s, diags := e.Apply(ctx, round, t.trial.State)
+		if t.run.cloud.Sandbox {
+			t.rehearsal.add(t.run, t.trial.State, t.trial.State.State())
+		}
 		if diags.HasErrors() || len(round.Deferred) == 0 {
 			return earlier, diags
 		}

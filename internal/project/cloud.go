@@ -4,8 +4,6 @@ import (
 	"cmp"
 
 	"github.com/hashicorp/hcl/v2"
-
-	"github.com/tenon-iac/tenon/internal/sandbox"
 )
 
 // The values of Cloud.Providers.
@@ -18,12 +16,27 @@ const (
 type Cloud struct {
 	// Sandbox chooses the simulated cloud, and its own state.
 	Sandbox bool
-	// SandboxDir, if set, holds both in place of .tenon/sandbox.
-	SandboxDir string
 	// Allow names the providers and provisioners that may act for real in the sandbox.
 	Allow []string
-	// Providers is "" for the built-in providers in the sandbox, and plugins outside it.
+	// Providers is "" for plugins, or in the sandbox for whichever suits the configuration.
 	Providers string
+
+	// lacking is what the built-in providers lack, if the plugins were chosen for that.
+	lacking string
+}
+
+// undecided reports whether the choice of providers is left to the configuration.
+func (o Cloud) undecided() bool { return o.Sandbox && o.Providers == "" }
+
+// sandboxParallelism is wide, since plugins mostly sleep and nothing there has a quota.
+const sandboxParallelism = 100
+
+// parallelism is the engine's. What acts for real keeps the usual limit.
+func (o Options) parallelism() int {
+	if o.Cloud.Sandbox && len(o.Cloud.Allow) == 0 {
+		return cmp.Or(o.Parallelism, sandboxParallelism)
+	}
+	return o.Parallelism
 }
 
 // providerChoice says which code serves the two clouds.
@@ -33,9 +46,6 @@ func (o Cloud) providerChoice() string {
 	}
 	return cmp.Or(o.Providers, ProvidersPlugin)
 }
-
-// sandboxDir holds the simulated objects, and all the state that the sandbox may open.
-func (o Cloud) sandboxDir() string { return cmp.Or(o.SandboxDir, sandbox.Dir(".")) }
 
 // check finds the mistakes that no single flag can.
 func (o Cloud) check() hcl.Diagnostics {

@@ -2,11 +2,13 @@ package project
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/install"
 	"github.com/tenon-iac/tenon/internal/render"
@@ -79,7 +81,10 @@ func (r *initRun) loadRootModule(context.Context) (diags hcl.Diagnostics) {
 }
 
 func (r *initRun) setUpBackend(ctx context.Context) hcl.Diagnostics {
-	if r.cloud.Sandbox || r.Backend.Skip {
+	if r.cloud.Sandbox {
+		return append(r.notePartialPlace(r.config.Module.Backend, r.Backend.Overrides), r.peekAtState(ctx)...)
+	}
+	if r.Backend.Skip {
 		return r.peekAtState(ctx)
 	}
 	r.encryptAs(r.config)
@@ -109,7 +114,7 @@ func (r *initRun) setUpProviders(ctx context.Context) hcl.Diagnostics {
 			r.installer.Settings.Methods = append(r.installer.Settings.Methods, install.Method{Path: dir})
 		}
 	}
-	next, diags := r.installer.Providers(ctx, r.needs, r.lock)
+	next, diags := r.installProviders(ctx)
 	if diags.HasErrors() {
 		return diags
 	}
@@ -123,6 +128,24 @@ func (r *initRun) setUpProviders(ctx context.Context) hcl.Diagnostics {
 		}
 	}
 	return append(diags, r.saveLock(next)...)
+}
+
+// installProviders does without the clouds' plugins if they are optional and cannot be had.
+func (r *initRun) installProviders(ctx context.Context) (*install.Lock, hcl.Diagnostics) {
+	if why := r.cloud.whyPlugins(); why != "" {
+		r.view.Say(render.Plain, "%s So the sandbox will use the plugins.", why)
+	}
+	next, diags := r.installer.Providers(ctx, r.needs, r.lock)
+	if !diags.HasErrors() || !r.pluginsOptional || ctx.Err() != nil {
+		return next, diags
+	}
+	maps.DeleteFunc(r.needs, func(p addr.Provider, _ install.Need) bool { return isCloud(p) })
+	next, without := r.installer.Providers(ctx, r.needs, r.lock)
+	if without.HasErrors() {
+		return next, without
+	}
+	failure := diags[slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError })]
+	return next, append(without, warnf("The sandbox will use the built-in providers", "A plugin could not be installed: %s", failure.Detail)...)
 }
 
 func (r *initRun) saveLock(next *install.Lock) hcl.Diagnostics {

@@ -42,6 +42,7 @@ func (p *Project) Graph(ctx context.Context) (map[addr.Block][]addr.Block, hcl.D
 // so that a broken one does not keep anyone from looking at the state.
 func (p *Project) SchemasFor(ctx context.Context, s *state.State) (schema.Set, hcl.Diagnostics) {
 	r := p.newRun(ctx, Request{})
+	r.held = s
 	_, diags := r.open(r.startEngine)
 	if diags.HasErrors() {
 		return schema.Set{}, diags
@@ -54,7 +55,7 @@ func (p *Project) SchemasFor(ctx context.Context, s *state.State) (schema.Set, h
 // which are started but not configured.
 func (p *Project) WithProviders(ctx context.Context, use func(map[addr.Provider]provider.Provider) hcl.Diagnostics) (diags hcl.Diagnostics) {
 	r := p.newRun(ctx, Request{MayBeEmpty: true, ReadOnly: true})
-	_, diags = r.open(r.loadTree, r.openSession, r.providers.startHost)
+	_, diags = r.open(r.loadTree, r.openSession, r.startProviders)
 	if diags.HasErrors() {
 		return diags
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/install"
 	"github.com/tenon-iac/tenon/internal/plugin"
+	"github.com/tenon-iac/tenon/internal/state"
 )
 
 // installation is the working directory as init, get and the providers
@@ -25,10 +26,14 @@ type installation struct {
 	lock      *install.Lock
 	config    *config.Config
 	inState   []addr.Provider
+	// held is the state that inState came from, or nil.
+	held *state.State
 	// tested are the other modules that test files run.
 	tested []*config.Config
 	// needs holds the providers that plugins must serve.
 	needs install.Needs
+	// pluginsOptional says that the built-ins can serve the sandbox if the clouds' plugins cannot be had.
+	pluginsOptional bool
 }
 
 // InstallView follows the installation of modules and plugins.
@@ -129,7 +134,8 @@ func (in *installation) readStateProviders(ctx context.Context) hcl.Diagnostics 
 	if diags.HasErrors() {
 		return diags
 	}
-	in.inState = providersIn(s.State())
+	in.held = s.State()
+	in.inState = providersIn(in.held)
 	return append(diags, s.close()...)
 }
 
@@ -141,10 +147,11 @@ func (in *installation) peekAtState(ctx context.Context) hcl.Diagnostics {
 	return nil
 }
 
-func (in *installation) gatherNeeds(context.Context) (diags hcl.Diagnostics) {
+func (in *installation) gatherNeeds(ctx context.Context) (diags hcl.Diagnostics) {
 	in.config.ResolveHosts(append(in.lock.Providers(), in.inState...))
 	in.needs, diags = install.NeedsOf(in.config, in.inState)
 	diags = append(diags, in.addTestedNeeds()...)
+	in.chooseProviders(in.newRun(ctx, Request{}))
 	host, err := plugin.NewHost(plugin.Options{Env: in.env.Vars})
 	if err != nil {
 		return diag.FromError("Invalid TF_REATTACH_PROVIDERS", err)

@@ -20,7 +20,7 @@ func (r *Run) Plan(options plan.Options, earlier hcl.Diagnostics) *plan.Plan {
 
 func (r *Run) makePlan(options plan.Options) (*plan.Plan, hcl.Diagnostics) {
 	options.Variables = r.variables
-	planned, diags := r.engine.Plan(r.ctx, r.session.State(), options)
+	planned, diags := r.engine.Plan(r.ctx, r.cloud.withoutAllowedMocks(r.session.State()), options)
 	r.progress.Settle()
 	return planned, diags
 }
@@ -31,8 +31,9 @@ func (r *Run) review(planned *plan.Plan, diags hcl.Diagnostics) *plan.Plan {
 	diags = append(diags, r.interruption(diags)...)
 	if planned != nil {
 		planned.Errored = planned.Errored || diags.HasErrors()
-		if note := r.cloud.describe(r.config); note != "" && planned.Round == 1 {
+		if note := r.describe(); note != "" && planned.Round == 1 {
 			r.progress.Note(render.Cyan, "%s", note)
+			r.noteAssumed()
 		}
 		diags = append(diags, r.progress.Plan(planned)...)
 		diags = append(diags, r.accessFindings(planned)...)

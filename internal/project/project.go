@@ -45,6 +45,8 @@ type Project struct {
 	env     ambient.Env
 	view    View
 	options Options
+	// sandboxDir holds the state of runs in the sandbox. It is absolute, or relative to the project.
+	sandboxDir string
 
 	// shownIn is put before the names of its files, in a project within another. inner are those within it.
 	shownIn string
@@ -70,7 +72,9 @@ func New(env ambient.Env, view View, options Options) *Project {
 	// To a child process, a nil environment would mean this process's.
 	env.Vars = append([]string{}, env.Vars...)
 	options.Log = cmp.Or(options.Log, slog.New(slog.DiscardHandler))
-	return &Project{env: env, view: view, options: options, asked: map[string]cty.Value{}}
+	p := &Project{env: env, view: view, options: options, asked: map[string]cty.Value{}}
+	p.sandboxDir = p.sandboxDirOf(".")
+	return p
 }
 
 // dataDir is where init keeps modules, plugins and backend settings.

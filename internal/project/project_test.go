@@ -176,11 +176,14 @@ output "id" { value = google_pubsub_topic.t.id }
 `})
 	cloud, dir := project.Cloud{Sandbox: true}, ".tenon/sandbox"
 	if mark == "second" {
-		cloud.SandboxDir, dir = "elsewhere", "elsewhere"
+		s.env.Vars = append(s.env.Vars, "TENON_SANDBOX_DIR=elsewhere")
+		dir = "elsewhere/" + dir
 	}
 	id := "projects/project-" + mark + "/topics/topic"
 	s.wantOutputs(s.apply(project.Options{Cloud: cloud}).State, map[string]string{"id": id})
-	s.wantFile(dir+"/terraform.tfstate", id)
+	if mark == "first" {
+		s.wantFile(dir+"/terraform.tfstate", id)
+	}
 	s.wantFile(dir+"/store.jsonl", id)
 
 	s.env.Vars = append(s.env.Vars, "TENON_SANDBOX_FAULTS=nonsense")

@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,6 +18,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/guard"
 	"github.com/tenon-iac/tenon/internal/install"
+	"github.com/tenon-iac/tenon/internal/mock"
 	"github.com/tenon-iac/tenon/internal/plugin"
 	"github.com/tenon-iac/tenon/internal/provider"
 	"github.com/tenon-iac/tenon/internal/sandbox"
@@ -139,7 +139,11 @@ func (s *providerSet) startUnguarded(ctx context.Context, source addr.Provider) 
 	case install.AlwaysBuiltIn(source):
 		return nil, fmt.Errorf("there is no built-in provider %s; there are tenon/azurerm, tenon/google and tenon/google-beta", source.Short())
 	case s.sandbox != nil && !s.cloud.permits(source):
-		return nil, errors.New(notSimulated("provider", source.Type))
+		p, err := s.host.Start(ctx, source)
+		if err != nil {
+			return nil, fmt.Errorf("a mock needs its schemas, and %w", err)
+		}
+		return mock.Seal(p, notSimulated(source)), nil
 	default:
 		return s.host.Start(ctx, source)
 	}
@@ -164,14 +168,14 @@ func (s *providerSet) checkInstalled(root *config.Config) hcl.Diagnostics {
 	}
 	missing := s.finder.Check(needs)
 	if missing.HasErrors() && !s.cloud.Sandbox && slices.ContainsFunc(slices.Collect(maps.Keys(needs)), isCloud) {
-		missing[len(missing)-1].Detail += " Or add -sandbox to try the configuration on a simulated cloud, which needs no cloud plugin and no credentials."
+		missing[len(missing)-1].Detail += " Or add -sandbox to try the configuration on a simulated cloud, which needs no credentials, and for the built-in types no cloud plugin."
 	}
-	return slices.Concat(diags, missing, install.CheckMirrored(root, s.mirroredVersion))
+	return slices.Concat(diags, missing, install.CheckMirrored(root, s.cloud.mirroredVersion))
 }
 
 // mirroredVersion is the version of the plugin that a built-in stands in for, or "".
-func (s *providerSet) mirroredVersion(source addr.Provider) string {
-	if !s.cloud.builtIn(source) {
+func (o Cloud) mirroredVersion(source addr.Provider) string {
+	if !o.builtIn(source) {
 		return ""
 	}
 	return builtIns()[source.Type].mirrors
@@ -187,9 +191,21 @@ func (s *providerSet) close() hcl.Diagnostics {
 	return diag.FromError("Cannot stop the sandbox", s.sandbox.Close())
 }
 
+// describe adds to Cloud.describe what the run mocks and skips.
+func (r *Run) describe() string {
+	text := r.cloud.describe(r.config, r.sandboxDir)
+	if names := r.cloud.mockedProviders(r.config); names != nil {
+		text += "\nMocked, so not rehearsed: " + strings.Join(names, ", ") + ". -sandbox-allow=NAME runs one for real."
+	}
+	if places := skippedProvisioners(r.config); places != nil {
+		text += "\nProvisioners skipped: " + strings.Join(places, ", ") + "."
+	}
+	return text
+}
+
 // describe says where a run reaches and through which code, or is ""
 // if that goes without saying.
-func (o Cloud) describe(root *config.Config) string {
+func (o Cloud) describe(root *config.Config, sandboxDir string) string {
 	var parts []string
 	for node := range root.All() {
 		for _, r := range node.Module.Requirements {
@@ -203,14 +219,15 @@ func (o Cloud) describe(root *config.Config) string {
 	}
 	var lines []string
 	if o.Sandbox {
-		lines = append(lines, "Sandbox: the cloud is simulated, and its state is in "+o.sandboxDir()+".")
+		lines = append(lines, "Sandbox: the cloud is simulated, and its state is in "+sandboxDir+".")
 	}
 	if len(o.Allow) > 0 {
 		lines = append(lines, "Acting for real: "+strings.Join(o.Allow, ", ")+".")
 	}
 	if len(parts) > 0 {
 		slices.Sort(parts)
-		lines = append(lines, fmt.Sprintf("Providers: %s; -providers=%s.", strings.Join(slices.Compact(parts), ", "), o.providerChoice()))
+		line := fmt.Sprintf("Providers: %s; -providers=%s. %s", strings.Join(slices.Compact(parts), ", "), o.providerChoice(), o.whyPlugins())
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return strings.Join(lines, "\n")
 }

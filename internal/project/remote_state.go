@@ -4,7 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -18,18 +21,12 @@ import (
 
 // readRemoteState serves terraform_remote_state.
 func (p *Project) readRemoteState(ctx context.Context, source addr.Instance, backendType string, settings map[string]cty.Value, workspace string) (*state.State, error) {
-	kind, diags := backendKind(backendType, diag.Nowhere)
-	choice := backendChoice{kind, backend.Values{}}
+	locate := realBackend
+	if p.options.Cloud.Sandbox {
+		locate = p.sandboxCounterpart
+	}
+	choice, diags := locate(backendType, settings)
 	diags = append(diags, checkWorkspaceName(workspace)...)
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	for name, v := range settings {
-		diags = append(diags, kind.Set(choice.values, name, v, diag.Nowhere)...)
-	}
-	if p.options.Cloud.Sandbox && !diags.HasErrors() {
-		choice, diags = sandboxCounterpart(choice)
-	}
 	if diags.HasErrors() {
 		return nil, diags
 	}
@@ -44,12 +41,52 @@ func (p *Project) readRemoteState(ctx context.Context, source addr.Instance, bac
 	return s, err
 }
 
-// sandboxCounterpart is the sandbox state of the configuration whose real, local
-// state the choice names.
-func sandboxCounterpart(choice backendChoice) (backendChoice, hcl.Diagnostics) {
-	if choice.kind.Name != "local" {
-		return choice, errorf("Remote state is not available in the sandbox",
-			"With -sandbox, tenon never opens a real state, and this data source names the %s backend. Pass its values as variables instead.", choice.kind.Name)
+func realBackend(backendType string, settings map[string]cty.Value) (backendChoice, hcl.Diagnostics) {
+	kind, diags := backendKind(backendType, diag.Nowhere)
+	choice := backendChoice{kind, backend.Values{}}
+	if diags.HasErrors() {
+		return choice, diags
+	}
+	for name, v := range settings {
+		diags = append(diags, kind.Set(choice.values, name, v, diag.Nowhere)...)
+	}
+	return choice, diags
+}
+
+// sandboxCounterpart is the sandbox state of the root module whose real state a backend
+// holds. It is always local, and the backend need not be one that tenon has.
+func (p *Project) sandboxCounterpart(backendType string, settings map[string]cty.Value) (backendChoice, hcl.Diagnostics) {
+	const unavailable = "Remote state is not available in the sandbox"
+	var owners map[string]string
+	if p.sharedDir() != "" {
+		var err error
+		owners, err = p.ownersOf(p.placeOf(backendType, settings))
+		if err != nil {
+			return backendChoice{}, diag.FromError(unavailable, err)
+		}
+	}
+	roots := slices.Sorted(maps.Keys(owners))
+	switch {
+	case len(roots) == 1:
+		return sandboxBackend(owners[roots[0]]), nil
+	case len(roots) > 1:
+		return backendChoice{}, errorf(unavailable, "These settings fit the backends of several root modules in the shared sandbox: %s. "+
+			"Give each the rest of its settings, with \"tenon init -sandbox -backend-config\".", strings.Join(roots, ", "))
+	case backendType == "local":
+		return p.localCounterpart(settings)
+	case p.sharedDir() == "":
+		return backendChoice{}, errorf(unavailable, "With -sandbox, tenon never opens a real state, and this data source names the %s backend. "+
+			"Set %s to one directory for both root modules, and apply the other with -sandbox first.", backendType, SandboxDirVariable)
+	}
+	return backendChoice{}, errorf(unavailable, "No root module in the shared sandbox has a %s backend with these settings. Apply it first, with -sandbox and the same %s. "+
+		"If its backend block is partial, run \"tenon init -sandbox -backend-config\" there before.", backendType, SandboxDirVariable)
+}
+
+// localCounterpart takes the directory that holds a local state for that of its root module.
+func (p *Project) localCounterpart(settings map[string]cty.Value) (backendChoice, hcl.Diagnostics) {
+	choice, diags := realBackend("local", settings)
+	if diags.HasErrors() {
+		return choice, diags
 	}
 	dir := ""
 	for _, name := range []string{"workspace_dir", "path"} {
@@ -60,7 +97,7 @@ func sandboxCounterpart(choice backendChoice) (backendChoice, hcl.Diagnostics) {
 	if above := filepath.Dir(filepath.Dir(dir)); sandbox.Dir(above) == dir {
 		dir = above
 	}
-	return sandboxBackend(sandbox.Dir(dir)), nil
+	return sandboxBackend(p.sandboxDirOf(dir)), nil
 }
 
 func (p *Project) readStateIn(ctx context.Context, choice backendChoice, workspace string, cipher state.Cipher) (*state.State, error) {

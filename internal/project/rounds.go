@@ -41,6 +41,8 @@ type Outcome struct {
 	State *state.State
 	// Kept lists the objects that a destroy forgot because their lifecycle says destroy = false.
 	Kept []addr.Object
+	// Rehearsal is set by a Completed apply in the sandbox. It is about the objects in State, or those that a destroy began with.
+	Rehearsal *render.Rehearsal
 	// Next is the round that a Stopped apply saved.
 	Next NextRound
 }
@@ -79,7 +81,7 @@ func (r *Run) ApplySaved() Outcome {
 	all := &rounds{Run: r, approval: approval{mode: bySavedPlan, converge: r.saved.Converge}, file: r.saved.path, started: time.Now()}
 	first := r.saved.Plan
 	first.Variables = r.variables
-	if note := r.cloud.describe(r.config); note != "" {
+	if note := r.describe(); note != "" {
 		r.progress.Note(render.Cyan, "%s", note)
 	}
 	if r.report(r.accessFindings(first)) {
@@ -105,6 +107,7 @@ type rounds struct {
 
 // run applies an approved round and those that follow from it.
 func (r *rounds) run(current *plan.Plan) Outcome {
+	first := current
 	r.finished.reset()
 	r.approval.previews = current.Deferred
 	for {
@@ -115,6 +118,10 @@ func (r *rounds) run(current *plan.Plan) Outcome {
 		case len(current.Deferred) == 0:
 			completed := r.outcome(Completed, current)
 			completed.State = s
+			if first.Mode == plan.Destroy {
+				s = first.Prior
+			}
+			completed.Rehearsal = r.rehearsalOf(s)
 			return completed
 		case current.Round >= maxRounds && !current.Indivisible():
 			r.report(errorf("Too many rounds", "After %d rounds, %s is still deferred. The state is saved; apply again to go on, or shorten the chain of blocks whose count or for_each waits for another's result.",

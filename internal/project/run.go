@@ -52,6 +52,8 @@ type Run struct {
 	config    *config.Config
 	variables map[string]cty.Value
 	session   *State // nil if only the configuration is open
+	// held is the state that the choice of providers must suit, or nil.
+	held      *state.State
 	providers *providerSet
 	engine    *engine.Engine
 	outline   *outline // nil until it is needed
@@ -140,10 +142,10 @@ func (r *Run) allowQuestions() hcl.Diagnostics {
 }
 
 func (r *Run) confine() hcl.Diagnostics {
-	if !r.cloud.Sandbox {
-		return nil
+	if r.cloud.Sandbox {
+		r.cloud.confine(r.config)
 	}
-	return r.cloud.confine(r.config)
+	return nil
 }
 
 func (r *Run) openSession() (diags hcl.Diagnostics) {
@@ -174,21 +176,39 @@ func providersIn(s *state.State) []addr.Provider {
 func compareProviders(a, b addr.Provider) int { return cmp.Compare(a.String(), b.String()) }
 
 func (r *Run) startSandbox() (diags hcl.Diagnostics) {
+	if !r.cloud.Sandbox {
+		return nil
+	}
+	if diags := r.cloud.checkRealObjects(r.State()); diags != nil {
+		return diags
+	}
 	r.providers.sandbox, diags = r.StartSandbox(r.ctx)
 	if diags.HasErrors() {
 		return diags
 	}
-	return append(diags, r.declare(r.State())...)
+	return slices.Concat(diags, r.notePlace(), r.declare("", r.State()))
+}
+
+// startProviders starts the host of plugins, and settles which providers it serves.
+func (r *Run) startProviders() hcl.Diagnostics {
+	diags := r.providers.startHost()
+	if diags.HasErrors() {
+		return diags
+	}
+	if r.session != nil && r.cloud.undecided() {
+		r.held = r.State()
+	}
+	return append(diags, r.chooseProviders(r.held)...)
 }
 
 func (r *Run) startEngine() hcl.Diagnostics {
-	diags := r.providers.startHost()
+	diags := r.startProviders()
 	if !diags.HasErrors() && r.config != nil {
 		diags = append(diags, r.providers.checkInstalled(r.config)...)
 	}
 	r.engine = &engine.Engine{
-		Config: r.config, Providers: r.providers.start, Observe: r.observe,
-		Workspace: r.workspace, Environ: r.providers.environ(), Parallelism: r.options.Parallelism,
+		Config: r.config, Providers: r.providers.start, Observe: r.observe, StandIn: r.standIn(),
+		Workspace: r.workspace, Environ: r.providers.environ(), Parallelism: r.options.parallelism(),
 	}
 	return diags
 }

@@ -2,15 +2,18 @@ package project
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"maps"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
+	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -23,7 +26,17 @@ func (p *Project) StartSandbox(ctx context.Context) (*sandbox.Sandbox, hcl.Diagn
 	if !p.options.Cloud.Sandbox {
 		return nil, nil
 	}
-	return p.startSandboxIn(ctx, p.sandboxPath())
+	return p.startSandboxIn(ctx, p.CloudDir())
+}
+
+// ReopenSandbox starts or joins a sandbox that has been used, without faults, for a
+// command that only looks at it. If there is none, the error has the summary and the advice.
+func (p *Project) ReopenSandbox(ctx context.Context, summary, advice string) (*sandbox.Sandbox, hcl.Diagnostics) {
+	if _, err := os.Stat(p.CloudDir()); err != nil {
+		return nil, errorf(summary, "This directory has no sandbox. %s", advice)
+	}
+	started, err := sandbox.Start(ctx, sandbox.Options{Dir: p.CloudDir()})
+	return started, diag.FromError("Cannot start the sandbox", err)
 }
 
 // startSandboxIn starts or joins the sandbox in dir. For "" it starts a new one in memory.
@@ -37,6 +50,11 @@ func (p *Project) startSandboxIn(ctx context.Context, dir string) (*sandbox.Sand
 		options.LogFile = p.env.Path(file)
 	}
 	started, err := sandbox.Start(ctx, options)
+	if errors.Is(err, sandbox.ErrBusy) && p.sharedDir() != "" {
+		p.view.Say(render.Plain, "Waiting for another command to finish with the shared sandbox...")
+		options.Wait = time.Hour
+		started, err = sandbox.Start(ctx, options)
+	}
 	if err != nil {
 		return nil, diag.FromError("Cannot start the sandbox", err)
 	}
@@ -52,18 +70,12 @@ func (p *Project) SignInToSandbox(ctx context.Context, s *sandbox.Sandbox) hcl.D
 	return diag.FromError("Cannot sign in with "+sandbox.DeployerVariable, s.SignIn(ctx, p.env.Get(sandbox.DeployerVariable)))
 }
 
-func (p *Project) sandboxPath() string { return p.env.Path(p.options.Cloud.sandboxDir()) }
+// sandboxPath holds all the state that the sandbox may write.
+func (p *Project) sandboxPath() string { return p.env.Path(p.sandboxDir) }
 
-// confine refuses what would act for real, and hides the credentials and
-// endpoints in provider blocks, so that they are not even evaluated.
-func (o Cloud) confine(root *config.Config) hcl.Diagnostics {
-	var diags hcl.Diagnostics
-	refused := map[string]bool{}
-	refuse := func(kind, name string, at hcl.Range) {
-		if !refused[name] {
-			refused[name], diags = true, append(diags, diag.Errorf(at, "Not allowed in the sandbox", "%s", notSimulated(kind, name))...)
-		}
-	}
+// confine skips the provisioners that would act for real, and hides the credentials
+// and endpoints in provider blocks, so that they are not even evaluated.
+func (o Cloud) confine(root *config.Config) {
 	for node := range root.All() {
 		m := node.Module
 		for name, block := range m.Providers {
@@ -71,34 +83,17 @@ func (o Cloud) confine(root *config.Config) hcl.Diagnostics {
 				block.Body = withoutAccess{block.Body, source.Type}
 			}
 		}
-		blocks := slices.AppendSeq(slices.Collect(maps.Values(m.Resources)), maps.Values(m.Actions))
-		slices.SortFunc(blocks, func(a, b *config.Resource) int { return a.Compare(b.Local) })
-		for _, r := range blocks {
-			source := m.Requirements[r.Provider.Name].Source
-			if !o.permits(source) {
-				refuse("provider", source.Type, r.Range)
-			}
-		}
 		for _, p := range provisionersOf(m) {
-			if !slices.Contains(o.Allow, p.Type) {
-				refuse("provisioner", p.Type, p.Range)
-			}
+			p.Skipped = !slices.Contains(o.Allow, p.Type)
 		}
 	}
-	return diags
 }
 
-func notSimulated(kind, name string) string {
-	return fmt.Sprintf("The %s %q is not simulated, and would act for real. To let it, add -sandbox-allow=%s.", kind, name, name)
-}
-
-// permits reports whether a provider may run in the sandbox.
-func (o Cloud) permits(source addr.Provider) bool {
-	harmless := isOfficial(source) && slices.Contains([]string{"random", "null", "tls", "time"}, source.Type)
-	return harmless || source == addr.Terraform || isCloud(source) ||
-		slices.ContainsFunc(o.Allow, func(name string) bool {
-			return name == source.Type || name == source.Short() || name == source.String()
-		})
+// blocksOf lists a module's resources, data sources and actions, in order.
+func blocksOf(m *config.Module) []*config.Resource {
+	blocks := slices.AppendSeq(slices.Collect(maps.Values(m.Resources)), maps.Values(m.Actions))
+	slices.SortFunc(blocks, func(a, b *config.Resource) int { return a.Compare(b.Local) })
+	return blocks
 }
 
 func provisionersOf(m *config.Module) []*config.Provisioner {

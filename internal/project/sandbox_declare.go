@@ -15,6 +15,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/engine"
+	"github.com/tenon-iac/tenon/internal/mock"
 	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 	"github.com/tenon-iac/tenon/internal/schema"
@@ -106,8 +107,9 @@ func argumentsOf(object cty.Value) map[string]cty.Value {
 	return object.AsValueMap()
 }
 
-// declare tells the sandbox, if there is one, about the configuration and a state.
-func (r *Run) declare(s *state.State) hcl.Diagnostics {
+// declare tells the sandbox, if there is one, about the configuration and a state. key
+// tells apart the states that share a sandbox in one process.
+func (r *Run) declare(key string, s *state.State) hcl.Diagnostics {
 	if r.providers.sandbox == nil {
 		return nil
 	}
@@ -126,13 +128,13 @@ func (r *Run) declare(s *state.State) hcl.Diagnostics {
 			c.Makes = append(c.Makes, blockOf(seen))
 		}
 	}
-	written := map[sim.Pattern]bool{}
+	written := map[sim.Pattern]bool{mock.PrincipalPrefix + "*": true}
 	for _, seen := range r.outlineOf(true).sightings {
 		ownsName := seen.Addr.Mode == addr.Managed && isCloud(seen.Provider.Provider) && !imported[seen.Addr.Block()]
 		addWritten(written, seen, ownsName)
 	}
 	c.Writes = slices.Sorted(maps.Keys(written))
-	return diag.FromError("Cannot describe the configuration to the sandbox", r.providers.sandbox.Declare(r.ctx, c))
+	return diag.FromError("Cannot describe the configuration to the sandbox", r.providers.sandbox.Declare(r.ctx, key, c))
 }
 
 // outlined is the run's outline, in which references see the arguments of resources.

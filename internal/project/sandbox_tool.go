@@ -46,7 +46,7 @@ func (p *Project) toolStates(t Tool) []string {
 func (p *Project) foreignStates(t Tool) map[string]bool {
 	foreign := map[string]bool{}
 	for _, path := range p.toolStates(t) {
-		if is, err := sandbox.IsForeign(p.sandboxPath(), path); is || err != nil {
+		if is, err := sandbox.IsForeign(p.CloudDir(), path); is || err != nil {
 			foreign[path] = true
 		}
 	}
@@ -81,7 +81,7 @@ func (p *Project) RunTool(t Tool, run func() error) hcl.Diagnostics {
 	diags := diag.FromError("Cannot run the command", run())
 	for _, path := range p.toolStates(t) {
 		if !before[path] {
-			diags = diags.Extend(diag.FromError("Cannot record the state as the sandbox's", sandbox.Own(p.sandboxPath(), path)))
+			diags = diags.Extend(diag.FromError("Cannot record the state as the sandbox's", sandbox.Own(p.CloudDir(), path)))
 		}
 	}
 	return diags

@@ -14,6 +14,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/plan"
+	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/state"
 )
 
@@ -90,7 +91,7 @@ func (r *Run) nextPlanFile(applied string, round int) (string, hcl.Diagnostics) 
 	}
 	dir := r.dataDir()
 	if r.cloud.Sandbox {
-		dir = r.cloud.sandboxDir()
+		dir = r.sandboxDir
 	}
 	return filepath.Join(dir, fmt.Sprintf("round%d.tfplan", round)), diag.FromError("Cannot save the plan", os.MkdirAll(r.env.Path(dir), 0o750))
 }
@@ -105,7 +106,7 @@ func (p *Project) SavedConfig(f *SavedPlan) (*config.Config, hcl.Diagnostics) {
 // Describe says where the plan's apply reaches and through which code, or is ""
 // if that goes without saying.
 func (f *SavedPlan) Describe(root *config.Config) string {
-	return Cloud{Sandbox: f.Sandbox, Providers: f.ProviderChoice}.describe(root)
+	return Cloud{Sandbox: f.Sandbox, Providers: f.ProviderChoice}.describe(root, sandbox.Dir("."))
 }
 
 const optionsDiffer = "Saved plan does not match the options"

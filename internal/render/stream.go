@@ -35,6 +35,7 @@ type streamMessage struct {
 	Changes    *streamSummary          `json:"changes,omitempty"`
 	Deferred   *streamDeferral         `json:"deferred,omitempty"`
 	Approval   *streamStop             `json:"approval,omitempty"`
+	Sandbox    *Rehearsal              `json:"sandbox,omitempty"`
 	Outputs    map[string]streamOutput `json:"outputs,omitzero"`
 	Diagnostic *Diagnostic             `json:"diagnostic,omitempty"`
 	Workspaces []string                `json:"workspaces,omitempty"`

@@ -20,10 +20,11 @@ type declaration struct {
 }
 
 // Declare tells the sandbox the configuration that its clients are about to run. It
-// holds until the next call, or until Close.
-func (s *Sandbox) Declare(ctx context.Context, c sim.Configuration) error {
+// holds until Close, or until the next call with the same key. In a sandbox that was
+// joined, any next call replaces it.
+func (s *Sandbox) Declare(ctx context.Context, key string, c sim.Configuration) error {
 	if !s.Joined() {
-		return s.declare(declaration{Configuration: &c})
+		return s.declare(declaration{key, &c})
 	}
 	if s.command == "" {
 		s.command = rand.Text()

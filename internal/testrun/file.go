@@ -56,6 +56,8 @@ func (s *Suite) runFile(ctx context.Context, file *testfile.File, view View) *Fi
 	}
 	view.CleaningUp(result)
 	if f.bench != nil {
+		rehearsal, diags := f.bench.Rehearsal()
+		result.Rehearsal, result.Diags = rehearsal, append(result.Diags, diags...)
 		f.cleanUp(context.WithoutCancel(ctx), result)
 		result.Diags = append(result.Diags, f.bench.Close()...)
 	}

@@ -68,6 +68,9 @@ func (j *JSON) RunEnded(file *FileResult, run *RunResult) {
 // FileEnded implements View.
 func (j *JSON) FileEnded(file *FileResult) {
 	j.Stream.TestDiagnostics(file.Name, "", file.Diags, file.quoting(j.Options))
+	if file.Rehearsal != nil {
+		j.Stream.Rehearsed(file.Rehearsal, file.Name)
+	}
 	if file.Left != nil {
 		cleanup := &render.TestCleanup{}
 		for _, object := range file.Left {

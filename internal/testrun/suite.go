@@ -26,6 +26,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/project"
+	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/schema"
 	"github.com/tenon-iac/tenon/internal/state"
 	"github.com/tenon-iac/tenon/internal/testfile"
@@ -67,6 +68,8 @@ type FileResult struct {
 	Diags hcl.Diagnostics
 	// Left lists the objects that could not be destroyed.
 	Left []string
+	// Rehearsal is set in the sandbox, and is about all that the runs applied.
+	Rehearsal *render.Rehearsal
 	// Source gives the text of a file that a diagnostic names, or nil.
 	Source func(filename string) []byte
 }

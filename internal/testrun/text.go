@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -86,6 +87,9 @@ func (t *Text) CleaningUp(file *FileResult) {
 // FileEnded implements View.
 func (t *Text) FileEnded(file *FileResult) {
 	t.report(file, file.Diags)
+	if file.Rehearsal != nil {
+		fmt.Fprintf(t.Out, "  %s\n", strings.ReplaceAll(file.Rehearsal.String(), "\n", "\n  "))
+	}
 	fmt.Fprintf(t.Out, "%s... %s\n", render.CleanLine(file.Name), t.paint(file.Status, file.Status.word()))
 }
 

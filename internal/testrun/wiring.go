@@ -41,9 +41,6 @@ func wire(trial *project.Trial, file *testfile.File, run *testfile.Run, s *scope
 			w.overrideModule(trial.Config, o)
 		}
 	}
-	for at := range w.mocks {
-		trial.Mocked = append(trial.Mocked, at.Provider)
-	}
 	trial.StandIn, trial.OverrideModule = w.standIn, w.outputsOf
 	w.checkRealObjects(trial.State)
 	return w.diags

@@ -68,7 +68,12 @@ func (v *JSON) Planned(string, string) {}
 func (v *JSON) Round(number int) { v.Stream.Log(fmt.Sprint("Round ", number)) }
 
 // Applied implements Run.
-func (v *JSON) Applied(o project.Outcome) { v.Stream.Applied(o.Done, o.Mode) }
+func (v *JSON) Applied(o project.Outcome) {
+	v.Stream.Applied(o.Done, o.Mode)
+	if o.Rehearsal != nil {
+		v.Stream.Rehearsed(o.Rehearsal, "")
+	}
+}
 
 // Stopped implements Run.
 func (v *JSON) Stopped(o project.Outcome, _ string) {

@@ -24,6 +24,14 @@ type Run interface {
 	Close()
 }
 
+// Closing is what follows the counts of a completed apply: its time, and what the sandbox made of it.
+func Closing(o project.Outcome) string {
+	if o.Rehearsal == nil {
+		return Timing(o)
+	}
+	return Timing(o) + "\n" + o.Rehearsal.String()
+}
+
 // Timing says how long an apply took.
 func Timing(o project.Outcome) string {
 	elapsed := o.Elapsed.Round(time.Millisecond)

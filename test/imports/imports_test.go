@@ -58,7 +58,7 @@ var may = map[string]string{
 	"testfile":          shared + "config",
 	"testrun":           shared + "config engine lang mock plan project provider render sandbox state testfile",
 	"format":            shared + "state/disk",
-	"project":           shared + "access builtin change config encryption engine guard install plan plugin provider render sandbox state testfile",
+	"project":           shared + "access builtin change config encryption engine guard install mock plan plugin provider render sandbox state testfile",
 	"view":              shared + "engine plan project render state",
 	"operator":          "aso cloud/arm version",
 	"cli":               shared + "access aso config engine format install lang leastrole plan project provider render sandbox state testrun view",

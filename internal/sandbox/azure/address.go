@@ -42,6 +42,7 @@ func (r *request) takeAddress(w *write, subnet doc, text string) error {
 	address, err := netip.ParseAddr(text)
 	i := slices.IndexFunc(prefixes, func(prefix netip.Prefix) bool { return prefix.Contains(address) })
 	switch key := addressKey(subnet.id(), address); {
+	case err == nil && i < 0 && r.isAssumed(subnet.id()): // Its range is made up.
 	case err != nil || i < 0:
 		return badRequest("PrivateIPAddressNotInSubnet", "Private static IP address %s does not belong to the range of subnet %s.", text, subnet.id())
 	case !usable(prefixes[i], address):

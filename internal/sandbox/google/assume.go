@@ -93,15 +93,7 @@ var catalogued = sync.OnceValue(func() map[string]bool {
 })
 
 func kindOfType(t google.Type) string {
-	return kindOf(strings.TrimSuffix(t.API, domain), asStored(t.API, string(t.Name)))
-}
-
-// asStored turns a path of the catalogue into the name that the sandbox stores it under.
-func asStored(api, name string) string {
-	if api == storage+domain {
-		return strings.NewReplacer("projects/_/buckets/", "b/", "/objects/", "/o/").Replace(name)
-	}
-	return name
+	return kindOf(strings.TrimSuffix(t.API, domain), string(t.Name))
 }
 
 // mayBe reports whether a block's object may be the one that r.name names. Where the
@@ -114,8 +106,7 @@ func (r *request) mayBe(b sim.Block) bool {
 	}
 	argument := func(name string) string { return string(b.Arguments[name]) }
 	if name, whole := row.NameOf(argument, google.Defaults{Project: "*", Region: "*", Zone: "*"}); known && whole {
-		form := asStored(row.API, name.Path)
-		return r.Declared.MayName(sim.Pattern(path.Base(form)), id) && sim.Pattern(form).Matches(r.name)
+		return r.Declared.MayName(sim.Pattern(path.Base(name.Path)), id) && sim.Pattern(name.Path).Matches(r.name)
 	}
 	_, isGrant := google.IAMResourceOf(b.Type)
 	api := cmp.Or(google.APIOf(b.Type), r.service+domain)

@@ -1,0 +1,100 @@
+package mock
+
+import (
+	"encoding/hex"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+// PrincipalPrefix starts each object ID that a plausible mock invents, and no other GUID of its.
+const PrincipalPrefix = "6d6f636b-0b1d-"
+
+// Plausible makes the invented values fit for real providers, and for expressions that
+// look into them: strings have the form that their names suggest, and lists one element.
+type Plausible struct {
+	// Tenant is the value of every tenant ID.
+	Tenant string
+	// Keys gives the keys of an invented map, by the name of its attribute.
+	Keys func(attribute string) []string
+}
+
+var (
+	principalName = regexp.MustCompile(`(^|_)(object|principal)_ids?$|^(members|owners)$`)
+	guidName      = regexp.MustCompile(`(^|_)(client|app|application|key|template|role|scope)_ids?$|^u?uid$`)
+	mailName      = regexp.MustCompile(`(^|_)e?mails?$|^user_principal_names?$`)
+	addressName   = regexp.MustCompile(`(^|_)ips?$|ip_address(es)?$|^response_body$`)
+	hostName      = regexp.MustCompile(`(host|hostname|domain|domain_name|fqdn)s?$`)
+	urlName       = regexp.MustCompile(`(^|_)(url|uri|endpoint)s?$`)
+)
+
+// text invents a string for an attribute of a type, from a digest of its place.
+func (p *Plausible) text(typeName, attribute string, sum [32]byte) string {
+	digits := hex.EncodeToString(sum[:])
+	word := inventedPrefix + digits[:6]
+	tail := "4" + digits[6:9] + "-8" + digits[9:12] + "-" + digits[12:24]
+	inDirectory := strings.HasPrefix(typeName, "azuread_")
+	switch {
+	case strings.HasSuffix(attribute, "tenant_id"):
+		return p.Tenant
+	case principalName.MatchString(attribute), inDirectory && attribute == "id":
+		return PrincipalPrefix + tail
+	case guidName.MatchString(attribute), inDirectory && (attribute == "result" || strings.HasSuffix(attribute, "_ids")):
+		return "6d6f636b-0000-" + tail
+	case mailName.MatchString(attribute):
+		return word + "@example.com"
+	case addressName.MatchString(attribute):
+		return fmt.Sprint("203.0.113.", 1+sum[0]%254) // a range for documentation
+	case hostName.MatchString(attribute):
+		return word + ".example.com"
+	case urlName.MatchString(attribute):
+		return "https://" + word + ".example.com"
+	case strings.HasSuffix(attribute, "_date"):
+		return "2030-01-01T00:00:00Z"
+	}
+	return word
+}
+
+// plausible is filler.invent for strings and collections. It gives the zero Value for other types.
+func (f *filler) plausible(t cty.Type, at string) cty.Value {
+	typeName, _, _ := strings.Cut(at, ".")
+	attribute, _, _ := strings.Cut(at[strings.LastIndexByte(at, '.')+1:], "[")
+	switch {
+	case t == cty.String:
+		return cty.StringVal(f.plausibly.text(typeName, attribute, f.digest(at)))
+	case t.IsListType():
+		return cty.ListVal([]cty.Value{f.invent(t.ElementType(), at+"[0]")})
+	case t.IsSetType():
+		return cty.SetVal([]cty.Value{f.invent(t.ElementType(), at+"[0]")})
+	case t.IsMapType() && len(f.plausibly.Keys(attribute)) > 0:
+		values := map[string]cty.Value{}
+		for _, key := range f.plausibly.Keys(attribute) {
+			values[key] = f.invent(t.ElementType(), at+"["+hex.EncodeToString([]byte(key))+"]")
+		}
+		return cty.MapVal(values)
+	}
+	return cty.NilVal
+}
+
+// armID is the ID of an azapi_resource, which follows from its arguments. It is the
+// zero Value for any other object, and while those are not known.
+func armID(typeName string, config cty.Value) cty.Value {
+	text := func(name string) string {
+		if v := entries(config)[name]; present(v) && v.Type() == cty.String {
+			return v.AsString()
+		}
+		return ""
+	}
+	armType, _, _ := strings.Cut(text("type"), "@")
+	steps := strings.Split(armType, "/")
+	parent, name := strings.TrimSuffix(text("parent_id"), "/"), text("name")
+	switch {
+	case typeName != "azapi_resource" || len(steps) < 2 || name == "" || text("parent_id") == "":
+		return cty.NilVal
+	case len(steps) > 2, strings.EqualFold(armType, "Microsoft.Resources/resourceGroups"):
+		return cty.StringVal(parent + "/" + steps[len(steps)-1] + "/" + name)
+	}
+	return cty.StringVal(parent + "/providers/" + armType + "/" + name)
+}

@@ -1,0 +1,129 @@
+package project
+
+import (
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/config"
+	"github.com/tenon-iac/tenon/internal/mock"
+	"github.com/tenon-iac/tenon/internal/provider"
+	"github.com/tenon-iac/tenon/internal/sandbox"
+	"github.com/tenon-iac/tenon/internal/state"
+)
+
+// This file mocks, in the sandbox, the providers that would reach outside it.
+
+// selfContained are HashiCorp's providers that only compute. archive also writes the
+// file that it is asked for, which the clouds' providers then upload.
+var selfContained = []string{"random", "null", "tls", "time", "archive", "cloudinit", "template"}
+
+// permits reports whether a provider may be configured in the sandbox.
+func (o Cloud) permits(source addr.Provider) bool {
+	return isOfficial(source) && slices.Contains(selfContained, source.Type) || source == addr.Terraform || isCloud(source) || o.allows(source)
+}
+
+// allows reports whether -sandbox-allow names a provider.
+func (o Cloud) allows(source addr.Provider) bool {
+	return slices.ContainsFunc(o.Allow, func(name string) bool {
+		return name == source.Type || name == source.Short() || name == source.String()
+	})
+}
+
+// mocks reports whether the sandbox mocks a block's objects.
+func (o Cloud) mocks(source addr.Provider, r *config.Resource) bool {
+	switch {
+	case !o.Sandbox || o.allows(source) || onlyReadsFile(source, r.Local):
+		return false
+	case isOfficial(source) && r.Type == "tls_certificate" && r.Body != nil:
+		content, _, _ := r.Body.PartialContent(&hcl.BodySchema{Attributes: []hcl.AttributeSchema{{Name: "url"}}})
+		return content.Attributes["url"] != nil
+	}
+	return !o.permits(source)
+}
+
+// onlyReadsFile picks the data sources of the local provider that do no more than file() does.
+func onlyReadsFile(source addr.Provider, at addr.Local) bool {
+	return isOfficial(source) && source.Type == "local" && at.Mode == addr.Data && (at.Type == "local_file" || at.Type == "local_sensitive_file")
+}
+
+// mocksInstance is Cloud.mocks for an instance, whose block may be gone.
+func (r *Run) mocksInstance(source addr.Provider, at addr.Instance) bool {
+	block := &config.Resource{Local: at.Local}
+	if node := r.config.Descendant(at.Module.Module()); node != nil && node.Module.Resources[at.Local] != nil {
+		block = node.Module.Resources[at.Local]
+	}
+	return r.cloud.mocks(source, block)
+}
+
+// standIn is the engine's, for a run in the sandbox. It is nil for any other run.
+func (r *Run) standIn() provider.StandIn {
+	if r.providers.sandbox == nil {
+		return nil
+	}
+	keys := sync.OnceValue(r.keysRead())
+	return func(object provider.Served, unconfigured provider.Provider) provider.Provider {
+		source, at := object.By.Provider, object.Instance
+		switch {
+		case mock.Made(object.Private) && at.Mode == addr.Managed, r.mocksInstance(source, at):
+			plausible := &mock.Plausible{Tenant: sandbox.Tenant, Keys: func(attribute string) []string { return keys()[attribute] }}
+			return mock.New(unconfigured, mock.Options{Seed: filepath.Base(r.sandboxDir) + " " + at.String(), Late: true, Lenient: true, Plausible: plausible})
+		case !r.cloud.permits(source) && onlyReadsFile(source, at.Local):
+			return unconfigured
+		}
+		return nil
+	}
+}
+
+// keyRead matches .ATTRIBUTE.KEY and .ATTRIBUTE["KEY"] at the end of a reference.
+var keyRead = regexp.MustCompile(`\.(\w+)(?:\.([\w-]+)(?:[^\w.-]|$)|\["([^"$\\]+)"\])`)
+
+// keysRead gives a function that finds, for each attribute, the keys that the
+// configuration's text looks up in it. A mocked map gets those.
+func (r *Run) keysRead() func() map[string][]string {
+	files := slices.Collect(maps.Values(r.loader.Sources()))
+	return func() map[string][]string {
+		keys := map[string][]string{}
+		for _, file := range files {
+			for _, found := range keyRead.FindAllSubmatch(file.Bytes, -1) {
+				keys[string(found[1])] = append(keys[string(found[1])], string(found[2])+string(found[3]))
+			}
+		}
+		return keys
+	}
+}
+
+// checkRealObjects refuses to mock the provider of an object that really exists, since
+// the mock would report it changed or destroyed and leave it as it is.
+func (o Cloud) checkRealObjects(s *state.State) hcl.Diagnostics {
+	for _, at := range s.Addresses() {
+		object := s.Objects[at]
+		if source := object.Provider.Provider; at.Mode == addr.Managed && !o.permits(source) && !mock.Made(object.Private) {
+			return errorf("Not allowed in the sandbox", "An earlier run made %s for real, so it cannot be mocked. %s To forget it, run \"tenon state rm -sandbox\".", at, notSimulated(source))
+		}
+	}
+	return nil
+}
+
+func notSimulated(source addr.Provider) string {
+	return fmt.Sprintf("The provider %q is not simulated, and would act for real. To let it, add -sandbox-allow=%[1]s.", source.Type)
+}
+
+// withoutAllowedMocks gives a state without the mocked objects of the providers that
+// are now allowed, so that those are made for real.
+func (o Cloud) withoutAllowedMocks(s *state.State) *state.State {
+	if len(o.Allow) == 0 {
+		return s
+	}
+	s = s.Clone()
+	maps.DeleteFunc(s.Objects, func(_ addr.Object, object *state.Object) bool {
+		return mock.Made(object.Private) && o.allows(object.Provider.Provider)
+	})
+	return s
+}
