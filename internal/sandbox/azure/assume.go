@@ -245,19 +245,3 @@ func DropAssumed(c *sim.Call) {
 	}
 }
 
-// inSubscription writes the IDs of an answer in the subscription that the request
-// named. The sandbox has one, which stands for all that a configuration writes out.
-func inSubscription(reply sim.Reply, subscription string) sim.Reply {
-	body, isDoc := reply.Body.(doc)
-	if !isDoc || subscription == "" || subscription == Subscription {
-		return reply
-	}
-	for _, item := range append(body.docs("value"), body) {
-		for _, at := range []string{"id", "subscriptionId", "properties.scope", "properties.roleDefinitionId"} {
-			if item.str(at) != "" {
-				item.set(at, strings.Replace(item.str(at), Subscription, subscription, 1))
-			}
-		}
-	}
-	return reply
-}

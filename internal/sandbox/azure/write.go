@@ -118,6 +118,7 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 		return err
 	}
 	w.refers = w.references()
+	spellings := foreignIDs(w.body)
 	for _, step := range []func(*request, *write) error{
 		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitRequired, admitReferences, fillReadOnly, fillEnvelope, nameInlineChildren,
 	} {
@@ -128,6 +129,7 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 			return err
 		}
 	}
+	respell(w.body.obj("properties"), spellings)
 	children, err := w.takeInline()
 	if err != nil {
 		return err
