@@ -1,6 +1,9 @@
 package workload
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // Idioms are the ways of writing that cost the square of their size by
 // accident. Each has about n instances.
@@ -17,6 +20,8 @@ var Idioms = []Shape{
 	{Name: "module-outputs", Files: moduleOutputs},
 	{Name: "typed-variable", Files: twoModules(`items = module.first.items`)},
 	{Name: "sensitive", Files: sensitive},
+	{Name: "object-set", Files: objectSet},
+	{Name: "moved-modules", Files: movedModules},
 	{Name: "deferred", Rounds: true, Files: deferred},
 }
 
@@ -49,10 +54,12 @@ func twoModules(second ...string) func(int) Files {
 	}
 }
 
+var oneModule = block(`variable "name"`, "type = string") + data("r", "input = var.name") + block(`output "name"`, "value = terraform_data.r.output")
+
 func moduleOutputs(n int) Files {
 	return Files{
 		"list/main.tf": listModule,
-		"one/main.tf":  block(`variable "name"`, "type = string") + data("r", "input = var.name") + block(`output "name"`, "value = terraform_data.r.output"),
+		"one/main.tf":  oneModule,
 		"main.tf": firstModule(n) + block(`module "each"`, `source = "./one"`, "for_each = module.first.items", "name = module.first.items[each.key].name") +
 			outputs("[for m in module.each : m.name]"),
 	}
@@ -63,6 +70,25 @@ func sensitive(n int) Files {
 	return Files{"main.tf": block("locals", "keys = "+keySet(n), `secrets = { for k in local.keys : k => sensitive("s${k}") }`) +
 		data("a", "for_each = local.keys", "input = lookup(local.secrets, each.key)") + data("all", "input = local.secrets") +
 		outputs("keys(terraform_data.a)")}
+}
+
+// objectSet repeats over a set of objects, and stores it whole in one more instance.
+func objectSet(n int) Files {
+	return Files{"main.tf": block("locals", "rows = toset([for k in "+keyList(n)+" : { name = k, size = length(k) }])") +
+		data("a", "for_each = { for row in local.rows : row.name => row }", "input = each.key") + data("all", "input = local.rows") + outputs(results("a"))}
+}
+
+// movedModules keeps a moved block for each instance of a module.
+func movedModules(n int) Files {
+	var moves strings.Builder
+	for i := range n {
+		moves.WriteString(block("moved", fmt.Sprintf(`from = module.old["k%d"]`, i), fmt.Sprintf("to = module.each[%d]", i)))
+	}
+	return Files{
+		"one/main.tf": oneModule,
+		"main.tf": block(`module "each"`, `source = "./one"`, fmt.Sprint("count = ", n), `name = "k${count.index}"`) + moves.String() +
+			outputs("[for m in module.each : m.name]"),
+	}
 }
 
 func deferred(n int) Files {

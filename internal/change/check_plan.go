@@ -116,7 +116,7 @@ func alike(a, b cty.Value) bool {
 	switch {
 	case !present(a) || !present(b):
 		return a.IsKnown() == b.IsKnown() && a.IsNull() == b.IsNull()
-	case a.RawEquals(b):
+	case schema.RawEquals(a, b):
 		return true
 	default:
 		return !a.IsWhollyKnown() && unrefined(a).RawEquals(unrefined(b))

@@ -122,7 +122,7 @@ func checkSet(planned, actual cty.Value) []fault {
 	if actual.LengthInt() > planned.LengthInt() {
 		return lengthFault(planned, actual)
 	}
-	before, after := planned.AsValueSlice(), actual.AsValueSlice()
+	before, after := schema.Slice(planned), schema.Slice(actual)
 	explained := make([]bool, len(after))
 	for i := range before {
 		j := searchFrom(i, len(after), func(j int) bool { return checkValue(before[i], after[j]) == nil })

@@ -142,7 +142,8 @@ func (g *graph) ancestors(n *node) *ancestry {
 // dependencies lists a node's ancestors as state records them.
 func (g *graph) dependencies(n *node) []addr.Block {
 	a := g.ancestors(n)
-	if a.blocks == nil {
+	if a.blocks == nil && len(a.ranks) > 0 {
+		a.blocks = make([]addr.Block, 0, len(a.ranks))
 		for _, rank := range a.ranks {
 			a.blocks = append(a.blocks, g.resources[rank].addr)
 		}

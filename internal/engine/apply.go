@@ -179,7 +179,7 @@ func (a *applier) dropData() {
 		used.add(record.Dependencies)
 	}
 	maps.DeleteFunc(a.state.Objects, func(at addr.Object, _ *state.Object) bool {
-		return at.Mode == addr.Data && !used.has[at.Block()] && a.walk.mayDelete(at, standing{})
+		return at.Mode == addr.Data && !used.has(at.Block()) && a.walk.mayDelete(at, standing{})
 	})
 }
 

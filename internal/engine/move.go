@@ -22,6 +22,7 @@ type move struct {
 	from, to []addr.Step
 	// exact moves one instance; otherwise all move, and keep their keys.
 	exact bool
+	rank  int // in the list that graph.moves gives
 }
 
 func (g *graph) moves() []*move {
@@ -37,6 +38,9 @@ func (g *graph) moves() []*move {
 	}
 	// Where two apply, the one that names less goes first.
 	slices.SortStableFunc(moves, func(a, b *move) int { return cmp.Compare(b.depth(), a.depth()) })
+	for rank, m := range moves {
+		m.rank = rank
+	}
 	return moves
 }
 
@@ -80,15 +84,58 @@ func (m *move) apply(at addr.Instance) (addr.Instance, bool) {
 // mover works out where the objects in a state belong.
 type mover struct {
 	graph *graph
-	// moves are filed under the resource and key that they move from; those of
-	// modules under the zero value.
-	moves map[addr.Instance][]*move
+	moves map[departure][]*move
 	// named holds the resources and module calls that some move spells out.
 	named map[string]bool
 }
 
+// departure is what a move is filed under: all that it spells out of the addresses that it is about.
+type departure struct {
+	// in is the module that holds the block, and from is relative to that.
+	in   addr.Module
+	from addr.Target
+}
+
+// about lists the moves that may be about an instance, in the order in which they are tried.
+func (mv *mover) about(at addr.Instance) (found []*move) {
+	steps := at.Module.Steps()
+	for m, start := mv.graph.root, 0; m != nil; start++ {
+		look := func(from addr.Target) { found = append(found, mv.moves[departure{m.config.Path, from}]...) }
+		if len(m.config.Module.Moved) > 0 {
+			for end := start + 1; end <= len(steps); end++ {
+				look(addr.Target{Module: addr.ModuleOf(steps[start:end])})
+				if last := steps[end-1]; last.Key != addr.NoKey {
+					look(addr.Target{Module: addr.ModuleOf(steps[start:end-1]).Child(last.Name, addr.NoKey)})
+				}
+			}
+			rest := addr.ModuleOf(steps[start:])
+			look(addr.Target{Module: rest, Local: at.Local})
+			if at.Key != addr.NoKey {
+				look(addr.Target{Module: rest, Local: at.Local, Key: at.Key})
+			}
+		}
+		if start == len(steps) || m.calls[steps[start].Name] == nil {
+			break
+		}
+		m = m.calls[steps[start].Name].child
+	}
+	slices.SortFunc(found, func(a, b *move) int { return cmp.Or(cmp.Compare(b.reach(), a.reach()), cmp.Compare(a.rank, b.rank)) })
+	return found
+}
+
+// reach puts the moves from one key of a resource first, and those of modules last.
+func (m *move) reach() int {
+	switch {
+	case m.From.IsModule():
+		return 0
+	case m.From.Key == addr.NoKey:
+		return 1
+	}
+	return 2
+}
+
 func newMover(g *graph) (*mover, hcl.Diagnostics) {
-	mv := &mover{graph: g, moves: map[addr.Instance][]*move{}, named: map[string]bool{}}
+	mv := &mover{graph: g, moves: map[departure][]*move{}, named: map[string]bool{}}
 	type end struct {
 		module *module
 		target addr.Target
@@ -107,7 +154,7 @@ func newMover(g *graph) (*mover, hcl.Diagnostics) {
 			diags = append(diags, diag.Errorf(m.Range, "Ambiguous move statements", "The block at %s moves something else to %s. An address can come from only one place.", tos[to].Range, m.To)...)
 		}
 		froms[from], tos[to] = m, m
-		key := addr.Instance{Resource: addr.Resource{Local: m.From.Local}, Key: m.From.Key}
+		key := departure{m.module.config.Path, m.From}
 		mv.moves[key] = append(mv.moves[key], m)
 		mv.named[m.module.blockName(m.From)], mv.named[m.module.blockName(m.To)] = true, true
 	}
@@ -142,8 +189,7 @@ func (mv *mover) trail(at addr.Instance) []addr.Instance {
 	var used []*move
 	for moved := len(mv.moves) > 0; moved; {
 		moved = false
-		local := addr.Resource{Local: at.Local}
-		for _, m := range slices.Concat(mv.moves[local.Instance(at.Key)], mv.moves[local.Instance(addr.NoKey)], mv.moves[addr.Instance{}]) {
+		for _, m := range mv.about(at) {
 			if next, ok := m.apply(at); ok && !slices.Contains(used, m) {
 				at, trail, used, moved = next, append(trail, next), append(used, m), true
 				break

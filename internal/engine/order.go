@@ -71,25 +71,42 @@ type wait struct {
 	firmness firmness
 }
 
-// blockSet gathers dependency lists, which objects mostly share.
+// blockSet gathers dependency lists. Objects mostly have the same one, which then needs no index.
 type blockSet struct {
 	blocks []addr.Block
-	has    map[addr.Block]bool
+	index  map[addr.Block]bool
 	last   []addr.Block
 }
 
+// sameBlocks compares two lists, which are often one.
+func sameBlocks(a, b []addr.Block) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
+}
+
 func (s *blockSet) add(blocks []addr.Block) {
-	if len(blocks) == 0 || len(blocks) == len(s.last) && &blocks[0] == &s.last[0] {
+	if len(blocks) == 0 || sameBlocks(blocks, s.last) {
 		return
 	}
-	if s.last = blocks; s.has == nil {
-		s.has = make(map[addr.Block]bool, len(blocks))
+	s.last = blocks
+	if s.blocks == nil {
+		s.blocks = slices.Clip(blocks)
+		return
 	}
 	for _, block := range blocks {
-		if !s.has[block] {
-			s.has[block], s.blocks = true, append(s.blocks, block)
+		if !s.has(block) {
+			s.index[block], s.blocks = true, append(s.blocks, block)
 		}
 	}
+}
+
+func (s *blockSet) has(block addr.Block) bool {
+	if s.index == nil {
+		s.index = make(map[addr.Block]bool, len(s.blocks))
+		for _, b := range s.blocks {
+			s.index[b] = true
+		}
+	}
+	return s.index[block]
 }
 
 // newOrder also returns the provider blocks that the deletes need.
@@ -215,12 +232,13 @@ func (o *order) connect() {
 		if r := g.resource(group.block); writes[r] != nil {
 			o.between(group, r, carryNothing, ownReplacement)
 		}
+		unchanged := sameBlocks(group.madeWith.blocks, group.depends.blocks)
 		for _, block := range group.depends.blocks {
 			if block == group.block {
 				continue
 			}
 			for _, later := range o.byBlock[block] {
-				if group.madeWith.has[block] {
+				if unchanged || group.madeWith.has(block) {
 					o.wait(later.vertex, group.vertex, carryFailure, betweenDeletes)
 				} else {
 					o.wait(later.vertex, group.vertex, carryFailure, preferred)

@@ -71,7 +71,7 @@ func (o *output) evaluate(c *cell) *batch {
 	value, ok := o.compute(c)
 	switch {
 	case !ok:
-	case c.in.parent == nil && !o.config.Sensitive && value.HasMarkDeep(schema.Sensitive):
+	case c.in.parent == nil && !o.config.Sensitive && schema.HasMarkDeep(value, schema.Sensitive):
 		c.ok(diag.Errorf(o.config.Range, "Output refers to sensitive values",
 			"So that secrets are not exported by accident, a root output that holds one must say so. Add sensitive = true to output %q.", o.config.Name))
 	default:
@@ -164,8 +164,8 @@ func (w *walk) outputChanges() []*plan.OutputChange {
 }
 
 func sameValue(a, b cty.Value) bool {
-	if a.RawEquals(b) {
-		return b.IsWhollyKnown()
+	if schema.RawEquals(a, b) {
+		return schema.WhollyKnown(b)
 	}
 	equal := a.Equals(b)
 	return equal.IsKnown() && equal.True()
@@ -180,7 +180,11 @@ func (g *graph) storeOutputs(s *state.State, changes []*plan.OutputChange) {
 		case oc.After.IsNull():
 			delete(s.Outputs, oc.Name)
 		default:
-			s.Outputs[oc.Name] = state.Output{Value: cty.UnknownAsNull(oc.After), Sensitive: oc.AfterSensitive, Deprecated: g.root.outputs[oc.Name].config.Deprecated}
+			value := oc.After
+			if !schema.WhollyKnown(value) {
+				value = cty.UnknownAsNull(value)
+			}
+			s.Outputs[oc.Name] = state.Output{Value: value, Sensitive: oc.AfterSensitive, Deprecated: g.root.outputs[oc.Name].config.Deprecated}
 		}
 	}
 }

@@ -137,7 +137,7 @@ func (p *planner) gather(c *cell, r *resource, outcomes []outcome, surplus bool)
 			x.likely[o.change] = true
 		}
 		if o.change.Action.Replaces() && !o.change.Action.Forgets() {
-			p.renewals.add(p.walk.newRenewal(r.node, o))
+			p.renewals.addReplaced(p.walk, r.node, o)
 		}
 	}
 	x.pending = x.writes || surplus

@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/provider"
+	"github.com/tenon-iac/tenon/internal/schema"
 	"github.com/tenon-iac/tenon/internal/state"
 )
 
@@ -121,15 +122,15 @@ func (s *subject) read(object provider.Object, marked cty.Value) (provider.Objec
 }
 
 func (s *subject) noteDrift(was, is, before, after cty.Value) {
-	action := change.Update
+	action, same := change.Update, schema.RawEquals(was, is)
 	switch {
 	case s.addr.Deposed != "":
 		return
 	case is.IsNull():
 		action = change.Delete
-	case was.RawEquals(is) && s.movedFrom == nil:
+	case same && s.movedFrom == nil:
 		return
-	case was.RawEquals(is):
+	case same:
 		action = change.NoOp
 	}
 	s.drift = s.newChange(action, before, after)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/change"
+	"github.com/tenon-iac/tenon/internal/plan"
 )
 
 // renewal is an object that the plan replaces, or may, with the texts by which
@@ -123,6 +124,8 @@ type renewals struct {
 	bySegment map[string][]*renewal
 	// unsettled is set once one of them has unsettled values.
 	unsettled bool
+	// unfiled are those that are described only if some string is looked up.
+	unfiled []func() *renewal
 }
 
 func segments(text string) []string { return strings.FieldsFunc(text, change.IsBoundary) }
@@ -131,6 +134,43 @@ func segments(text string) []string { return strings.FieldsFunc(text, change.IsB
 func (rs *renewals) add(n *renewal) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
+	rs.file(n)
+}
+
+// addReplaced adds the object that a planned change replaces. Only an object of
+// another provider can be lost with a terraform_data, and many plans have none.
+func (rs *renewals) addReplaced(w *walk, maker *node, o outcome) {
+	if o.change.Provider.Provider != addr.Terraform || o.change.LostWith != nil {
+		rs.add(w.newRenewal(maker, o))
+		return
+	}
+	// Arranging the rounds may alter the change.
+	c, likely, enclosed, undecided := o.change, o.likely, o.enclosed, o.change.Undecided
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.unfiled = append(rs.unfiled, func() *renewal {
+		planned := &plan.Change{Addr: c.Addr, Provider: c.Provider, Before: c.Before, Undecided: undecided}
+		return w.newRenewal(maker, outcome{change: planned, likely: likely, enclosed: enclosed})
+	})
+}
+
+func (rs *renewals) fileAll() {
+	rs.mu.RLock()
+	done := rs.unfiled == nil
+	rs.mu.RUnlock()
+	if done {
+		return
+	}
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	for _, describe := range rs.unfiled {
+		rs.file(describe())
+	}
+	rs.unfiled = nil
+}
+
+// file is add for a caller that holds the lock.
+func (rs *renewals) file(n *renewal) {
 	if rs.bySegment == nil {
 		rs.bySegment = map[string][]*renewal{}
 	}
@@ -151,7 +191,7 @@ func (rs *renewals) add(n *renewal) {
 func (rs *renewals) empty() bool {
 	rs.mu.RLock()
 	defer rs.mu.RUnlock()
-	return len(rs.bySegment) == 0
+	return len(rs.bySegment)+len(rs.unfiled) == 0
 }
 
 func (rs *renewals) anyUnsettled() bool {
@@ -162,6 +202,7 @@ func (rs *renewals) anyUnsettled() bool {
 
 // near lists the renewals that a string may name, some of them more than once.
 func (rs *renewals) near(m mention) (found []*renewal) {
+	rs.fileAll()
 	rs.mu.RLock()
 	defer rs.mu.RUnlock()
 	for _, segment := range segments(m.text) {

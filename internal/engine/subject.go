@@ -150,7 +150,7 @@ func (s *subject) conforming(result *provider.Result) bool {
 
 // complete checks that a provider's answer about a real object holds no unknown.
 func (s *subject) complete(result *provider.Result) bool {
-	if result.Value.IsWhollyKnown() {
+	if schema.WhollyKnown(result.Value) {
 		return true
 	}
 	result.Value = cty.UnknownAsNull(result.Value)

@@ -16,7 +16,7 @@ import (
 
 // settled checks that a configuration is wholly known, as it must be to act on it.
 func (v *visit) settled(config cty.Value) bool {
-	return config.IsWhollyKnown() || v.ok(diag.Errorf(diag.Nowhere, "Configuration is still unknown",
+	return schema.WhollyKnown(config) || v.ok(diag.Errorf(diag.Nowhere, "Configuration is still unknown",
 		"%s depends on something that this apply leaves out. If you use -target, add what it refers to.", v.addr))
 }
 

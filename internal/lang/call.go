@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty/function"
 
 	"github.com/tenon-iac/tenon/internal/lang/funcs"
+	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 // call is a function call that avoids cty's hidden costs: every argument is
@@ -113,7 +114,7 @@ func stringSet(collection evaluated) map[string]struct{} {
 		return nil
 	}
 	set := make(map[string]struct{}, v.LengthInt())
-	for _, element := range elements(v) {
+	for _, element := range schema.Elements(v) {
 		if !isPlain(element, cty.String) {
 			return nil
 		}

@@ -20,19 +20,10 @@ func CheckNumbers(v cty.Value, at hcl.Range) hcl.Diagnostics {
 }
 
 func holdsLongNumber(v cty.Value) bool {
-	switch v, _ = v.Unmark(); {
-	case !isSettled(v):
-	case v.Type() == cty.Number:
-		return schema.TooLong(v.AsBigFloat())
-	case v.Type().IsCollectionType() && v.Type().ElementType() == cty.String:
-	case v.CanIterateElements():
-		for _, element := range v.Elements() {
-			if holdsLongNumber(element) {
-				return true
-			}
-		}
-	}
-	return false
+	return schema.Holds(v, func(part cty.Value) bool {
+		part, _ = part.Unmark()
+		return isPlain(part, cty.Number) && schema.TooLong(part.AsBigFloat())
+	})
 }
 
 // exceeded is the error of one of tenon's own limits.

@@ -156,7 +156,7 @@ func (r Repetition) elements(v cty.Value) (instances []Instance, known bool, pro
 		return nil, false, "The value is " + describeType(ty) + ". " + r.wanted()
 	}
 	instances = make([]Instance, 0, v.LengthInt())
-	for key, value := range elements(v) {
+	for key, value := range schema.Elements(v) {
 		if !key.IsKnown() {
 			return nil, false, ""
 		}

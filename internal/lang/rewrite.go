@@ -74,7 +74,7 @@ func (r *rewriter) rewrite(source hclsyntax.Expression) (hclsyntax.Expression, l
 	case *hclsyntax.ForExpr:
 		f := clone(e)
 		l := r.loop(f, &f.CollExpr, &f.KeyExpr, &f.ValExpr, &f.CondExpr)
-		f.CollExpr = iterated{&hclsyntax.ParenthesesExpr{Expression: f.CollExpr, SrcRange: f.CollExpr.Range()}}
+		f.CollExpr = iterated{&hclsyntax.ParenthesesExpr{Expression: f.CollExpr, SrcRange: f.CollExpr.Range()}, f.KeyVar != ""}
 		return f, l
 	case *hclsyntax.SplatExpr:
 		e = clone(e)

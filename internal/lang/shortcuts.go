@@ -5,6 +5,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 // A shortcut gives a function's result for its usual arguments, of which there is
@@ -19,7 +21,9 @@ var shortcuts = map[string]shortcut{
 
 func quickLength(_ function.Function, args []cty.Value) (cty.Value, bool) {
 	v, marks := args[0].Unmark()
-	if len(args) != 1 || !isSettled(v) || !isSequence(v.Type()) && !isMapping(v.Type()) {
+	// A set's unknown members may turn out to be equal.
+	counted := isSequence(v.Type()) || isMapping(v.Type()) || v.Type().IsSetType() && schema.WhollyKnown(v)
+	if len(args) != 1 || !isSettled(v) || !counted {
 		return cty.NilVal, false
 	}
 	return cty.NumberIntVal(int64(v.LengthInt())).WithMarks(marks), true
@@ -139,7 +143,7 @@ func appendLeaves(leaves []cty.Value, v cty.Value) (_ []cty.Value, ok bool) {
 	if !isSettled(v) {
 		return nil, false
 	}
-	for _, element := range elements(v) {
+	for _, element := range schema.Elements(v) {
 		if leaves, ok = appendLeaves(leaves, element); !ok {
 			return nil, false
 		}

@@ -129,7 +129,7 @@ func (e *encoder) elements(v cty.Value) {
 			e.value(v.GetAttr(name))
 		}
 	} else {
-		for key, element := range v.Elements() {
+		for key, element := range schema.Elements(v) {
 			if tag == tagMap {
 				e.string(key.AsString())
 			}

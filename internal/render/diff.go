@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 // edit is what happens to one part of a value.
@@ -255,5 +257,5 @@ func elements(v cty.Value) []cty.Value {
 	if isAbsent(v) {
 		return nil
 	}
-	return v.AsValueSlice()
+	return schema.Slice(v)
 }

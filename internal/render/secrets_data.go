@@ -71,7 +71,7 @@ func (t Style) forPlan(pl *plan.Plan) Style {
 		if !isTerraformData(c.Addr.Local) {
 			continue
 		}
-		if input := inputOf(c.After); !isAbsent(input) {
+		if input := inputOf(c.After); !isAbsent(input) && schema.ContainsMarked(input) {
 			secrets = appendTexts(secrets, input, false)
 		}
 	}

@@ -91,7 +91,7 @@ func writeElements(b *strings.Builder, v cty.Value, indent string) {
 		brackets = "{}"
 	}
 	b.WriteByte(brackets[0])
-	for key, element := range v.Elements() {
+	for key, element := range schema.Elements(v) {
 		b.WriteString("\n" + inner)
 		if keyed {
 			b.WriteString(strconv.Quote(key.AsString()) + " = ")

@@ -17,7 +17,7 @@ const (
 // Unmark strips every mark from v, and returns the paths that were sensitive
 // and those that were ephemeral.
 func Unmark(v cty.Value) (plain cty.Value, sensitive, ephemeral []cty.Path) {
-	if !v.ContainsMarked() {
+	if !ContainsMarked(v) {
 		return v, nil, nil
 	}
 	plain, marked := v.UnmarkDeepWithPaths()

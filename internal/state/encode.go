@@ -26,7 +26,7 @@ func Encode(s *State) ([]byte, error) {
 	entries := make([]Write, 0, len(s.Objects))
 	for address, object := range s.Objects {
 		entries = append(entries, Write{address, object})
-		size += len(object.Attributes) + 256
+		size += len(object.Attributes) + 256 + 32*len(object.Dependencies)
 	}
 	slices.SortFunc(entries, fileOrder)
 

@@ -155,11 +155,12 @@ func appendMap(b []byte, v cty.Value, element cty.Type) (_ []byte, err error) {
 
 func appendSequence(b []byte, v cty.Value, ty cty.Type) (_ []byte, err error) {
 	b = append(b, '[')
-	for i, it := 0, v.ElementIterator(); it.Next(); i++ {
-		key, value := it.Element()
+	i := 0
+	for key, value := range schema.Elements(v) {
 		if b, err = appendValue(appendComma(b), value, elementType(ty, i)); err != nil {
 			return nil, within(cty.IndexStep{Key: key}, err)
 		}
+		i++
 	}
 	return append(b, ']'), nil
 }

@@ -58,7 +58,7 @@ func (p *builtin) Plan(_ context.Context, req provider.PlanRequest) (provider.Pl
 	var planned provider.Planned
 	prior, next := req.Prior.Value, dataOf(req.Proposed)
 	switch {
-	case prior.IsNull() || !prior.GetAttr("triggers_replace").RawEquals(next.triggers):
+	case prior.IsNull() || !schema.RawEquals(prior.GetAttr("triggers_replace"), next.triggers):
 		next.id, next.output = unknownID, unset
 		if !next.input.IsNull() {
 			next.output = cty.UnknownVal(next.input.Type())
@@ -66,7 +66,7 @@ func (p *builtin) Plan(_ context.Context, req provider.PlanRequest) (provider.Pl
 		if !prior.IsNull() {
 			planned.RequiresReplace = []cty.Path{cty.GetAttrPath("triggers_replace")}
 		}
-	case !prior.GetAttr("input").RawEquals(next.input):
+	case !schema.RawEquals(prior.GetAttr("input"), next.input):
 		next.output = cty.UnknownVal(next.input.Type())
 	default:
 		return provider.Planned{Result: result(req.Proposed)}, nil
