@@ -60,18 +60,21 @@ func cloudSQL() []string {
 // corrections replace the table's permissions. For Cloud Storage it also lists
 // those that only a call about ACLs, or one that overwrites an object, needs.
 var corrections = map[string][]string{
-	"cloudbilling.projects.getBillingInfo":          {"resourcemanager.projects.get"},
-	"compute.imageFamilyViews.get":                  {"compute.images.getFromFamily"},
-	"servicenetworking.services.connections.create": {"servicenetworking.services.addPeering"},
-	"servicenetworking.services.connections.patch":  {"servicenetworking.services.addPeering"},
-	"storage.anywhereCaches.list":                   {"storage.anywhereCaches.list"},
-	"storage.buckets.get":                           {"storage.buckets.get"},
-	"storage.buckets.list":                          {"storage.buckets.list"},
-	"storage.buckets.patch":                         {"storage.buckets.update"},
-	"storage.buckets.update":                        {"storage.buckets.update"},
-	"storage.objects.get":                           {"storage.objects.get"},
-	"storage.objects.insert":                        {"storage.objects.create"},
-	"storage.objects.list":                          {"storage.objects.list"},
+	"cloudbilling.projects.getBillingInfo":             {"resourcemanager.projects.get"},
+	"compute.imageFamilyViews.get":                     {"compute.images.getFromFamily"},
+	"dataflow.projects.locations.flexTemplates.launch": {"dataflow.jobs.create"},
+	"dataflow.projects.locations.templates.create":     {"dataflow.jobs.create"},
+	"dataflow.projects.locations.templates.launch":     {"dataflow.jobs.create"},
+	"servicenetworking.services.connections.create":    {"servicenetworking.services.addPeering"},
+	"servicenetworking.services.connections.patch":     {"servicenetworking.services.addPeering"},
+	"storage.anywhereCaches.list":                      {"storage.anywhereCaches.list"},
+	"storage.buckets.get":                              {"storage.buckets.get"},
+	"storage.buckets.list":                             {"storage.buckets.list"},
+	"storage.buckets.patch":                            {"storage.buckets.update"},
+	"storage.buckets.update":                           {"storage.buckets.update"},
+	"storage.objects.get":                              {"storage.objects.get"},
+	"storage.objects.insert":                           {"storage.objects.create"},
+	"storage.objects.list":                             {"storage.objects.list"},
 }
 
 // Find gives the method that a request calls. The service is the first label of

@@ -76,6 +76,7 @@ func listServices() map[string]service {
 		resourceManager:   {"/v1/", "RESOURCE_MANAGER", projectRoutes()},
 		serviceUsage:      {"/v1/", "SERVICE_USAGE", serviceUsageRoutes()},
 		storage:           {"/storage/v1/", "STORAGE", slices.Concat(bucketRoutes(), objectRoutes())},
+		"dataflow":        {"/v1b3/", "DATAFLOW", dataflowRoutes()},
 		dns:               {"/dns/v1/", "DNS", dnsRoutes()},
 		sqlAdmin:          {"/sql/v1beta4/", "SQL", sqlRoutes()},
 		serviceNetworking: {"/v1/", "SERVICE_NETWORKING", serviceNetworkingRoutes()},

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 // regions are those that lists show. Any other well-formed name exists too, since
@@ -117,6 +119,22 @@ func (r *request) linked(collection, text string) *request {
 		return r.at(compute, ref.name)
 	}
 	return r.at(compute, r.withProjectID(within(collection, text)))
+}
+
+var numberedObject = pattern(`^(projects/.+/[a-zA-Z]+)/(\d{19})(/.*)?$`)
+
+// withComputeName rewrites a name that gives a Compute object by its numeric ID.
+func (r *request) withComputeName(name string) string {
+	found := numberedObject().FindStringSubmatch(name)
+	if found == nil {
+		return name
+	}
+	for _, object := range sim.Load[doc](r.Tx, r.Children(objectKey(compute, found[1]))) {
+		if object.str("id") == found[2] {
+			return found[1] + "/" + object.str("name") + found[3]
+		}
+	}
+	return name
 }
 
 // setField is a verb that gives one field a fixed value.

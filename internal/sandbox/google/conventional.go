@@ -14,6 +14,13 @@ var undocumented = strings.Fields(`chronicle cloudaicompanion cloudquotas clouds
 	gkemulticloud licensemanager lustre memorystore modelarmor privilegedaccessmanager securitycenter securitycentermanagement
 	storageinsights vectorsearch workloadidentity`)
 
+// isDocumented reports whether any method of some APIs takes the request's name.
+func (r *request) isDocumented(all []*apis.API) bool {
+	return slices.ContainsFunc(all, func(api *apis.API) bool {
+		return slices.ContainsFunc([]string{"GET", "POST", "PATCH", "DELETE"}, func(method string) bool { return api.Find(method, r.name, "") != nil })
+	})
+}
+
 // conventionalAPI describes the collection of a call to such a service, as
 // Google's design guide would have it. Whether a write is a long call is not
 // known, so answerWrite gives an object that is also a finished operation.

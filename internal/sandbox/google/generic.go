@@ -24,6 +24,9 @@ func serveGeneric(r *request) (any, error) {
 		return r.serveVerb(r.name, r.verb)
 	}
 	last := m.Pattern[len(m.Pattern)-1]
+	if r.service == compute {
+		r.name = r.withComputeName(r.name)
+	}
 	switch {
 	case strings.HasSuffix(kindOf(r.service, r.name), "/operations") && last != "operations" && r.Method == http.MethodGet:
 		return getOperation(r)
@@ -33,7 +36,7 @@ func serveGeneric(r *request) (any, error) {
 		return r.serveVerb(path.Dir(r.name), m.Action)
 	case r.Method == http.MethodDelete:
 		return r.serveDelete()
-	case r.Method == http.MethodGet && (strings.HasPrefix(m.Action, "list") || m.Action == "aggregatedList"):
+	case r.Method == http.MethodGet && (isList(m) || m.Action == "aggregatedList"):
 		return r.serveList()
 	case r.Method == http.MethodGet:
 		return r.find()
@@ -109,7 +112,7 @@ func (r *request) isCollection() bool {
 		return false
 	}
 	list, create := r.api.Find(http.MethodGet, r.name, ""), r.api.Find(http.MethodPost, r.name, "")
-	return list != nil && list.Action == "list" || isCreate(create) && create.Pattern[len(create.Pattern)-1] != "*"
+	return isList(list) || isCreate(create) && create.Pattern[len(create.Pattern)-1] != "*"
 }
 
 // sent gives the request's body, and the object in it: the body itself, or the

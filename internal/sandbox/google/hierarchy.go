@@ -18,7 +18,6 @@ const (
 
 // hierarchyRows are projects, folders, organizations, billing accounts and tags.
 func hierarchyRows() map[string]row {
-	serverChosen := func(r *request, _ doc) string { return r.newNumber() }
 	return map[string]row{
 		resourceManager + "/projects": {
 			behaves: true, given: givenProject, settle: settleProject, view: viewProject,

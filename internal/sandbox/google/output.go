@@ -72,7 +72,9 @@ func (r *request) fillOutputs(c class, object doc, s stamp) {
 		object["selfLinkWithId"] = computeLink + path.Dir(r.name) + "/" + object.str("id")
 	}
 	object.eachMessage(c.shape, func(message doc, shape *apis.Shape) {
-		fillKind(message, shape)
+		if len(message) > 0 {
+			fillKind(message, shape)
+		}
 		for name, f := range shape.Fields {
 			if !f.OutputOnly || message[name] != nil {
 				continue

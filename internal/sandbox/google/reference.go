@@ -38,9 +38,9 @@ func (r *request) parseReference(text string) (ref reference, ok bool) {
 	if found := computeReference().FindStringSubmatch(text); found != nil {
 		switch {
 		case found[1] != "":
-			return reference{compute, r.withProjectID(found[1] + found[2])}, true
+			return reference{compute, r.withComputeName(r.withProjectID(found[1] + found[2]))}, true
 		case r.service == compute && r.part(0) == "projects":
-			return reference{compute, r.prefix(2) + "/" + found[2]}, true
+			return reference{compute, r.withComputeName(r.prefix(2) + "/" + found[2])}, true
 		}
 	}
 	found := nameReference().FindStringSubmatch(text)

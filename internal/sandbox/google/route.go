@@ -78,6 +78,7 @@ func findRoute(c *sim.Call) (*request, handler) {
 	if !matches("b/*/o/**", r.name) { // an object's name may end in a slash
 		r.name = strings.TrimSuffix(r.name, "/")
 	}
+	r.escapeID()
 	r.findMethod(major)
 
 	s := services()[r.service]
@@ -98,6 +99,20 @@ func findRoute(c *sim.Call) (*request, handler) {
 	return r, serveGeneric
 }
 
+// slashedID matches the names with an ID that may hold slashes, as its second group.
+var slashedID = pattern(`^(iam policies/)(.+)(/denypolicies.*)$|^(logging projects/[^/]+/metrics/)(.+)()$`)
+
+// escapeID makes such an ID one segment again, as the client sent it.
+func (r *request) escapeID() {
+	if r.service != iam && r.service != logging {
+		return
+	}
+	if found := slashedID().FindStringSubmatch(r.service + " " + r.name); found != nil {
+		id := strings.ReplaceAll(found[2]+found[5], "/", "%2F")
+		r.name = strings.TrimPrefix(found[1]+found[4], r.service+" ") + id + found[3]
+	}
+}
+
 // findMethod looks the call up in its own major version of the API, and then in
 // the others. What looks like a verb may be part of an ID.
 func (r *request) findMethod(major int) {
@@ -111,7 +126,9 @@ func (r *request) findMethod(major int) {
 			return
 		}
 	}
-	if slices.Contains(undocumented, r.service) {
+	// A collection that a documented service lacks may be newer than the table, or unpublished.
+	newer := len(all) > 0 && matches("*/*/locations/*/*/**", r.name+"/x") && (r.verb == "" || strings.HasSuffix(r.verb, "IamPolicy"))
+	if slices.Contains(undocumented, r.service) || newer && !r.isDocumented(all) {
 		r.api = r.conventionalAPI()
 		r.method = r.api.Find(r.Method, r.name, r.verb)
 		return

@@ -123,6 +123,8 @@ func isCreate(m *apis.Method) bool {
 	return m != nil && (m.Action == "insert" || strings.HasPrefix(m.Action, "create") && m.Action != m.Pattern[len(m.Pattern)-1])
 }
 
+func isList(m *apis.Method) bool { return m != nil && strings.HasPrefix(m.Action, "list") }
+
 // class looks up the object that r.name names.
 func (r *request) class() class {
 	c := class{row: rowOf(kindOf(r.service, r.name))}
@@ -135,7 +137,7 @@ func (r *request) class() class {
 	get, patch := find("GET", r.name), find("PATCH", r.name)
 	c.creatable, c.deletable = len(creates) > 0, find("DELETE", r.name) != nil
 	switch {
-	case get != nil && get.Action != "list":
+	case get != nil && !isList(get):
 		c.shape = get.Response
 	case c.creatable:
 		c.shape = creates[0].Request

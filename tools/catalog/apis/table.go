@@ -17,6 +17,11 @@ type table struct {
 
 type field struct{ kind, flags, values string }
 
+func (f field) optional() field {
+	f.flags = strings.TrimSuffix(f.flags, "r")
+	return f
+}
+
 // tables gives the lines of a file for each service and major version, named as
 // compute/1. An alpha version counts only where its major number has no other.
 //
@@ -111,12 +116,22 @@ func (v version) message(s *schema) string {
 }
 
 func (v version) addShape(name string, s *schema) {
-	if v.shapes[name] == nil {
+	first := v.shapes[name] == nil
+	if first {
 		v.shapes[name] = map[string]field{}
+	}
+	// A field is required only if every version requires it.
+	for fieldName, f := range v.shapes[name] {
+		if property := s.Properties[fieldName]; property == nil || !strings.Contains(property.flags(), "r") {
+			v.shapes[name][fieldName] = f.optional()
+		}
 	}
 	for _, fieldName := range slices.Sorted(maps.Keys(s.Properties)) {
 		property := s.Properties[fieldName]
 		f := field{v.kind(name+"."+fieldName, property), property.flags(), values(fieldName, property)}
+		if !first {
+			f = f.optional()
+		}
 		v.shapes[name][fieldName] = cmp.Or(v.shapes[name][fieldName], f)
 	}
 }

@@ -1,0 +1,72 @@
+package google
+
+import (
+	"cmp"
+	"strings"
+)
+
+// databaseRows are the databases, caches and file stores other than Cloud SQL.
+func databaseRows() map[string]row {
+	return map[string]row{
+		"spanner/instanceConfigs": {given: givenUnless("custom-")},
+		"spanner/instances": {
+			defaults: doc{"edition": "STANDARD", "instanceType": "PROVISIONED", "defaultBackupScheduleType": "AUTOMATIC"},
+			settle: func(_ *request, instance, before doc) error {
+				if nodes := instance.num("nodeCount"); nodes > 0 && nodes != before.num("nodeCount") {
+					instance["processingUnits"] = 1000 * nodes
+				}
+				instance["nodeCount"] = instance.num("processingUnits") / 1000
+				return nil
+			},
+		},
+		"spanner/instances/databases": {
+			id:       spannerDatabaseID,
+			hidden:   []string{"createStatement", "extraStatements"},
+			defaults: doc{"databaseDialect": "GOOGLE_STANDARD_SQL", "versionRetentionPeriod": "1h"},
+		},
+		"redis/instances": {
+			settle: settleRedis,
+			defaults: doc{
+				"authorizedNetwork": "projects/{project}/global/networks/default", "connectMode": "DIRECT_PEERING", "redisVersion": "REDIS_7_0",
+				"port": 6379, "locationId": "{region}-b", "currentLocationId": "{region}-b", "reservedIpRange": "10.112.0.0/29",
+				"readReplicasMode": "READ_REPLICAS_DISABLED", "transitEncryptionMode": "DISABLED", "persistenceConfig.persistenceMode": "DISABLED",
+				"persistenceIamIdentity": "serviceAccount:service-{number}@cloud-redis.iam.gserviceaccount.com",
+				"nodes":                  []any{doc{"id": "node-0", "zone": "{region}-b"}},
+			},
+		},
+		"redis/instances/authString": {defaults: doc{"authString": "tenon-sandbox-auth-string"}},
+		"redis/clusters":             {defaults: doc{"discoveryEndpoints": []any{doc{"address": "10.112.0.3", "port": 6379}}}},
+		"memcache/instances":         {defaults: doc{"discoveryEndpoint": "10.112.0.3:11211"}},
+		"file/instances": {
+			defaults: doc{"networks[].ipAddresses": []string{"10.112.0.2"}, "networks[].reservedIpRange": "10.112.0.0/29", "networks[].connectMode": "DIRECT_PEERING"},
+		},
+		"alloydb/clusters": {
+			defaults: doc{"databaseVersion": "POSTGRES_16", "clusterType": "PRIMARY"},
+			settle: func(r *request, cluster, before doc) error {
+				network := cmp.Or(cluster.str("networkConfig.network"), cluster.str("network"))
+				if network == "" || before != nil {
+					return nil
+				}
+				return r.checkPrivateServices(network)
+			},
+		},
+		"firestore/databases":                         {defaults: doc{"concurrencyMode": "PESSIMISTIC", "appEngineIntegrationMode": "DISABLED", "databaseEdition": "STANDARD"}},
+		"firestore/databases/collectionGroups/fields": {defaults: doc{"indexConfig.usesAncestorConfig": true}},
+	}
+}
+
+// spannerDatabaseID reads the name from the statement that makes a database.
+func spannerDatabaseID(_ *request, request doc) string {
+	words := strings.Fields(request.str("createStatement"))
+	if len(words) == 0 {
+		return ""
+	}
+	return strings.Trim(words[len(words)-1], "`\"")
+}
+
+func settleRedis(r *request, instance, before doc) error {
+	if instance.str("connectMode") == "PRIVATE_SERVICE_ACCESS" && before == nil {
+		return r.checkPrivateServices(instance.str("authorizedNetwork"))
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package google
+
+import (
+	"fmt"
+	"net/url"
+	"path"
+	"strings"
+)
+
+// operationsRows are logging, monitoring and budgets. A project's log sinks have written routes.
+func operationsRows() map[string]row {
+	return map[string]row{
+		logging + "/buckets": {
+			given:    givenIf("_Default", "_Required"),
+			listed:   func(*request) []string { return []string{"_Default", "_Required"} },
+			defaults: doc{"retentionDays": 30},
+		},
+		logging + "/sinks": {
+			given: givenIf("_Default", "_Required"),
+			settle: func(r *request, sink, _ doc) error {
+				scope := map[string]string{"organizations": "org", "folders": "folder", "billingAccounts": "billing"}[r.part(0)]
+				sink.fill(doc{"writerIdentity": fmt.Sprintf("serviceAccount:service-%s-%s@gcp-sa-logging.iam.gserviceaccount.com", scope, r.part(1))})
+				return nil
+			},
+		},
+		logging + "/metrics": {
+			id:       func(_ *request, metric doc) string { return url.PathEscape(metric.str("name")) },
+			defaults: doc{"metricDescriptor.metricKind": "DELTA", "metricDescriptor.valueType": "INT64", "metricDescriptor.unit": "1"},
+			settle: func(r *request, metric, _ doc) error {
+				metric["name"], _ = url.PathUnescape(path.Base(r.name)) // It was escaped here.
+				return nil
+			},
+		},
+		logging + "/settings":     {defaults: doc{"loggingServiceAccountId": "service-{number}@gcp-sa-logging.iam.gserviceaccount.com"}},
+		logging + "/cmekSettings": {defaults: doc{"serviceAccountId": "service-{number}@gcp-sa-logging.iam.gserviceaccount.com"}},
+
+		"monitoring/alertPolicies":        {id: serverChosen, defaults: doc{"enabled": true}, settle: settleAlertPolicy},
+		"monitoring/notificationChannels": {id: serverChosen, defaults: doc{"enabled": true}},
+		"monitoring/uptimeCheckConfigs":   {id: serverChosen},
+		"monitoring/groups":               {id: serverChosen},
+		"monitoring/dashboards":           {numbered: true},
+		"monitoring/metricDescriptors":    {id: func(_ *request, descriptor doc) string { return descriptor.str("type") }},
+		"monitoring/metricsScopes": {view: func(r *request, scope doc) {
+			var projects []any
+			for _, key := range r.Children(r.key(r.name + "/projects")) {
+				projects = append(projects, doc{"name": r.name + "/projects/" + path.Base(withProjectNumber("projects/"+path.Base(key)))})
+			}
+			scope["monitoredProjects"] = projects
+		}},
+		"billingbudgets/budgets": {id: serverChosen},
+	}
+}
+
+func settleAlertPolicy(r *request, alert, _ doc) error {
+	for i, condition := range alert.list("conditions") {
+		asDoc(condition).fill(doc{"name": fmt.Sprintf("%s/conditions/%d", r.name, i+1)})
+	}
+	_, author, _ := strings.Cut(r.Token.Principal, ":")
+	alert["mutationRecord"] = doc{"mutateTime": r.timestamp(), "mutatedBy": author}
+	alert.fill(doc{"creationRecord": alert["mutationRecord"]})
+	return nil
+}
