@@ -85,6 +85,9 @@ func (o output) result(ctx context.Context, outcome outcome) result {
 		return result{Outcome: outcome, Message: o.err.Error()}
 	}
 	first := o.problems[0]
+	if at := slices.IndexFunc(o.problems, func(p problem) bool { return strings.Contains(p.Detail, "panic: ") }); at >= 0 {
+		first = o.problems[at] // The others only say that the plugin had gone.
+	}
 	text := strings.Join(strings.Fields(first.Summary+": "+first.Detail), " ")
 	return result{Outcome: outcome, Type: first.resourceType(), Message: strings.TrimSuffix(text, ":")}
 }
@@ -95,6 +98,8 @@ var (
 	// languageError matches the summaries of errors that no cloud's answer can cause.
 	languageError = regexp.MustCompile(`^(Unsupported (argument|block type)|Missing required argument|Invalid (data source|resource type)|Reference to undeclared)`)
 )
+
+func (p problem) isCrash() bool { return strings.Contains(p.Summary, "plugin crashed") }
 
 // resourceType is the type of the block that the problem is in, after "data." for a data source.
 func (p problem) resourceType() string {
@@ -109,11 +114,12 @@ func (p problem) resourceType() string {
 }
 
 // sandboxIsToBlame reports whether a plan might have passed in a real cloud: each
-// of its errors is in a data source, comes from one's value, or names the sandbox.
+// of its errors is in a data source, comes from one's value, names the sandbox, or is a
+// plugin's crash, which an answer that lacks a field can cause.
 // A plan that failed and gave no error counts too.
 func (o output) sandboxIsToBlame() bool {
 	return !slices.ContainsFunc(o.problems, func(p problem) bool {
-		blamed := strings.HasPrefix(p.resourceType(), "data.") || strings.Contains(p.Summary+p.Detail, "sandbox")
+		blamed := strings.HasPrefix(p.resourceType(), "data.") || strings.Contains(p.Summary+p.Detail, "sandbox") || p.isCrash()
 		for _, v := range p.Snippet.Values {
 			blamed = blamed || strings.HasPrefix(v.Traversal, "data.")
 		}

@@ -81,8 +81,11 @@ func (r *Run) standIn() provider.StandIn {
 	}
 }
 
-// keyRead matches .ATTRIBUTE.KEY and .ATTRIBUTE["KEY"] at the end of a reference.
-var keyRead = regexp.MustCompile(`\.(\w+)(?:\.([\w-]+)(?:[^\w.-]|$)|\["([^"$\\]+)"\])`)
+var (
+	// stepPattern matches .NAME or ["NAME"], and stepsPattern two or more in a row.
+	stepPattern  = regexp.MustCompile(`\.([\w-]+)|\["([^"$\\]+)"\]`)
+	stepsPattern = regexp.MustCompile(`(?:` + stepPattern.String() + `){2,}`)
+)
 
 // keysRead gives a function that finds, for each attribute, the keys that the
 // configuration's text looks up in it. A mocked map gets those.
@@ -91,8 +94,13 @@ func (r *Run) keysRead() func() map[string][]string {
 	return func() map[string][]string {
 		keys := map[string][]string{}
 		for _, file := range files {
-			for _, found := range keyRead.FindAllSubmatch(file.Bytes, -1) {
-				keys[string(found[1])] = append(keys[string(found[1])], string(found[2])+string(found[3]))
+			for _, steps := range stepsPattern.FindAll(file.Bytes, -1) {
+				previous := ""
+				for _, step := range stepPattern.FindAllSubmatch(steps, -1) {
+					name := string(step[1]) + string(step[2])
+					keys[previous] = append(keys[previous], name)
+					previous = name
+				}
 			}
 		}
 		return keys

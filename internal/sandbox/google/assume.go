@@ -30,7 +30,7 @@ var publicImage = pattern(`-cloud/|/(almalinux|centos|cos|debian|fedora|rhel|roc
 // missing parents, if the configuration writes out its name and declares none of
 // them. It reports whether it did. They are undone with the rest if the call is refused.
 func (r *request) assume() bool {
-	if r.Method == http.MethodDelete || !r.Declared.Writes(path.Base(r.name)) || !r.mayStandIn() {
+	if r.Method == http.MethodDelete || !r.writtenOut() || !r.mayStandIn() {
 		return false
 	}
 	lineage := r.lineage()
@@ -47,6 +47,14 @@ func (r *request) assume() bool {
 		at.makeStandIn()
 	}
 	return true
+}
+
+// writtenOut takes a service account by its address, or by the ID that starts that.
+func (r *request) writtenOut() bool {
+	id, _, _ := strings.Cut(path.Base(r.name), "@")
+	return r.Declared.Writes(path.Base(r.name)) || r.service == iam && sim.Any(r.Declared.Reads(ownTypes+"service_account"), func(b sim.Block) bool {
+		return b.Arguments["account_id"].Exact() && b.Arguments["account_id"].Matches(id)
+	})
 }
 
 // assumeIfMissing is assume for any object, which may exist.
