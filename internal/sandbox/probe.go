@@ -82,6 +82,8 @@ func (s *Sandbox) try(ctx context.Context, t sim.Trial) (sim.Trial, error) {
 	switch {
 	case unknownRole != "":
 		return t.Settle(sim.Untried, fmt.Sprintf("This depends on the role %q, which tenon does not know. Check its name.", unknownRole)), err
+	case resp.StatusCode == http.StatusNotFound && t.Absent != "":
+		return t.Settle(sim.Untried, t.Absent), err
 	case resp.StatusCode >= http.StatusMultipleChoices:
 		return t.Settle(sim.Denied, resp.Status+": "+messageOf(body)), err
 	case t.Judge != nil && t.Judge(body) != "":

@@ -44,7 +44,7 @@ func TestMistakes(t *testing.T) {
 		"misspelt role":               {"search-role", "Data Reader", "Data Raeder", "plan", []string{`Did you mean "Search Index Data Reader"?`}},
 		"no scope to hold to": {"batch-identity", container, container + "\n encryption_scope_override_enabled = false", "validate",
 			[]string{"needs a default_encryption_scope"}},
-		"wrong principal": {"search-role", principal, "azurerm_user_assigned_identity.storefront.client_id\n timeouts {\n create = \"2s\"\n }", apply,
+		"wrong principal": {"search-role", principal, "azurerm_user_assigned_identity.storefront.tenant_id\n timeouts {\n create = \"2s\"\n }", apply,
 			[]string{"waiting up to 1m30s for the principal", "not a client ID"}},
 		"subnet outside its network": {"registry-records", "10.40.8.0/27", "10.41.8.0/27", apply, []string{"NetcfgSubnetRangeOutsideVnet"}},
 	} {

@@ -25,7 +25,7 @@ var _ = define(service{
 	},
 	links: []Link{
 		// The app's two hosts, NAME and NAME.scm, share an address, and may have a suffix that Azure chooses.
-		{ARM: Site, Group: "sites", Zones: zones("privatelink.azurewebsites.net")},
+		{ARM: Site, Group: "sites", Zones: zones("privatelink.azurewebsites.net"), domain: "azurewebsites.net"},
 		{ARM: Site, Group: "sites-{slot}", Zones: zones("privatelink.azurewebsites.net")},
 		{ARM: StaticSite, Group: "staticSites", Zones: zones("privatelink.azurestaticapps.net", "privatelink.{partition}.azurestaticapps.net")},
 	},

@@ -31,7 +31,7 @@ func TestRoleAssignments(t *testing.T) {
 	c.put(strings.Replace(first, search, group, 1), same).Want(400, "error.code", "RoleAssignmentUpdateNotPermitted")
 
 	id, client := assignmentID(group, "new"), c.get(identity).Get("properties.clientId")
-	c.put(id, assignmentOf("Reader", client, "")).Want(400, "error.code", "PrincipalNotFound")
+	c.put(id, assignmentOf("Reader", client, "")).Want(400, "error.code", "InvalidPrincipalId")
 	c.put(id, assignmentOf("Reader", c.principal(), "User")).Want(400, "error.code", "UnmatchedPrincipalType")
 	c.put(assignmentID(search+"x", "new"), same).Want(404, "error.code", "ResourceNotFound")
 	c.put(id, assignmentOf("Reader", sim.StableUUID("a team"), "Group")).Want(201)

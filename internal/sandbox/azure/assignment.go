@@ -93,6 +93,9 @@ func (r *request) admitPrincipal(w *write) error {
 		w.body.set("properties.principalType", w.old.get("properties.principalType"))
 	case stated == "" && h.ID == "" && r.assumesPrincipal(principal):
 		w.body.set("properties.principalType", "ServicePrincipal")
+	case stated == "" && r.Has(entryKey("client", principal)):
+		// Azure answers PrincipalNotFound, which the azurerm plugin retries for half an hour.
+		return badRequest("InvalidPrincipalId", "The Principal ID '%s' is an identity's client ID. A role needs the identity's principal ID.", principal)
 	case stated == "":
 		return badRequest("PrincipalNotFound", "Principal %s does not exist in the directory %s. Check that you have the correct principal ID. "+
 			"If it was only just created, set the principalType property.", strings.ReplaceAll(principal, "-", ""), Tenant)

@@ -64,8 +64,16 @@ func serveStorage(r *request) (sim.Reply, error) {
 	switch {
 	case r.Query.Get("restype") == "service" && r.Query.Get("comp") == "properties":
 		return r.serveServiceProperties(account, service)
-	case service != "blob" || container == "":
+	case service == "table":
+		return r.serveTables(account)
+	case container == "" || service == "web":
 		return sim.Reply{}, r.Unimplemented()
+	case service == "queue":
+		return r.serveQueue(account, container, blob)
+	case service == "file":
+		return r.serveShare(account, container, blob)
+	case service == "dfs":
+		return r.serveLake(account, container, blob)
 	case blob != "" || r.Query.Get("comp") == "list":
 		return r.serveBlobs(account, containerID(account, container), blob)
 	case r.Query.Get("restype") == "container":
@@ -101,8 +109,9 @@ func (r *request) authorizeStorage(account doc, need storageNeed) error {
 		return sim.Errorf(http.StatusUnauthorized, "NoAuthenticationInformation", "The request has no identity and no SAS, and the container is not public.")
 	case !r.tokenIsFor("storage.azure.com", r.Host):
 		return sim.Errorf(http.StatusUnauthorized, "InvalidAuthenticationInfo", "The token is invalid, or is not for Storage.")
-	case !r.allowed(need.plane, need.action, need.resource):
-		return forbidden("AuthorizationPermissionMismatch", "%s", r.lacks(need.action, need.resource))
+	}
+	if why := r.refusal(need.plane, need.action, need.resource); why != "" {
+		return forbidden("AuthorizationPermissionMismatch", "%s", why)
 	}
 	return nil
 }

@@ -3,12 +3,24 @@ package azure
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/http"
+	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
+
+const (
+	copySource = "X-Ms-Copy-Source"
+	// foreignSource marks a copy of something that the sandbox does not have.
+	foreignSource = "Tenon-Foreign-Source"
+)
+
+// blobHeaders are set with the prefix X-Ms-Blob-, and read without it.
+var blobHeaders = []string{"Cache-Control", "Content-Disposition", "Content-Encoding", "Content-Language"}
 
 // storedBlob is one blob. Its content is the document under its key, and the
 // rest lies below that, so that a lease does not store the content again.
@@ -22,6 +34,11 @@ type storedBlob struct {
 	Etag        string    `json:"etag,omitempty"`
 	Modified    time.Time `json:"modified,omitzero"`
 	Lease       lease     `json:"lease,omitzero"`
+	// Type is empty for a block blob. The pages of a page blob are not kept.
+	Type string `json:"type,omitempty"`
+	Tier string `json:"tier,omitempty"`
+	// Headers are the further ones that a read answers with.
+	Headers map[string]string `json:"headers,omitempty"`
 }
 
 func (b *storedBlob) propertiesKey() string { return b.key + "/properties" }
@@ -56,12 +73,20 @@ func (r *request) serveBlob(key string) (sim.Reply, error) {
 		return sim.Reply{}, err
 	}
 	switch {
+	case r.Method == http.MethodGet && part == "" && (b.Type == "PageBlob" || b.Headers[foreignSource] != ""):
 	case r.reading() && (part == "" || part == "metadata"):
 		return r.readBlob(b, part == ""), nil
 	case r.Method == http.MethodDelete && part == "":
 		return r.deleteBlob(b)
 	case r.Method != http.MethodPut:
+	case part == "" && r.Header.Get(copySource) != "":
+		return r.copyBlob(b)
 	case part == "":
+		b.Type, b.Tier = r.Header.Get("X-Ms-Blob-Type"), r.Header.Get("X-Ms-Access-Tier")
+		b.Headers = r.contentHeaders("X-Ms-Blob-", blobHeaders...)
+		if scope := r.Header.Get("X-Ms-Encryption-Scope"); scope != "" {
+			b.Headers["X-Ms-Encryption-Scope"] = scope
+		}
 		b.ContentType = cmp.Or(r.Header.Get("X-Ms-Blob-Content-Type"), r.Header.Get("Content-Type"))
 		b.ContentMD5 = cmp.Or(r.Header.Get("X-Ms-Blob-Content-Md5"), r.Header.Get("Content-Md5"))
 		b.Metadata = metadataOf(r.Header)
@@ -73,11 +98,49 @@ func (r *request) serveBlob(key string) (sim.Reply, error) {
 	case part == "properties":
 		b.ContentType = r.Header.Get("X-Ms-Blob-Content-Type")
 		b.ContentMD5 = r.Header.Get("X-Ms-Blob-Content-Md5")
+		kept := maps.Clone(b.Headers)
+		maps.DeleteFunc(kept, func(name, _ string) bool { return !strings.HasPrefix(name, "X-Ms-") && name != foreignSource })
+		b.Headers = r.contentHeaders("X-Ms-Blob-", blobHeaders...)
+		maps.Copy(b.Headers, kept)
 		return r.changeBlob(b, http.StatusOK), nil
+	case part == "tier":
+		b.Tier = r.Header.Get("X-Ms-Access-Tier")
+		return r.changeBlob(b, http.StatusOK), nil
+	case part == "page" && b.Type == "PageBlob":
+		return r.changeBlob(b, http.StatusCreated), nil
+	case part == "appendblock" && b.Type == "AppendBlob":
+		r.Put(key, append(b.content, r.Body...))
+		return r.changeBlob(b, http.StatusCreated), nil
 	case part == "snapshot":
 		return r.snapshotBlob(*b), nil
 	}
 	return sim.Reply{}, r.Unimplemented()
+}
+
+// copyBlob copies at once. A source outside the sandbox is taken to exist, and
+// gives a blob whose content cannot be read.
+func (r *request) copyBlob(b *storedBlob) (sim.Reply, error) {
+	from, err := url.Parse(r.Header.Get(copySource))
+	if err != nil {
+		return sim.Reply{}, badRequest("InvalidHeaderValue", "The source of the copy is not a valid URL.")
+	}
+	source := storedBlob{Headers: map[string]string{}}
+	if account := r.storageAccountAt(sim.RealHost(from.Host)); account != nil {
+		container, name, _ := strings.Cut(strings.TrimPrefix(from.Path, "/"), "/")
+		source.key = blobsKey(containerID(account, container)) + "/" + url.PathEscape(name)
+		if !r.Get(source.key, &source.content) {
+			return sim.Reply{}, notFound("CannotVerifyCopySource", "The source of the copy does not exist.")
+		}
+		r.Get(source.propertiesKey(), &source)
+	} else {
+		source.Headers[foreignSource] = "true"
+	}
+	source.key, source.Lease, source.Metadata = b.key, b.Lease, metadataOf(r.Header)
+	source.Headers[copySource], source.Headers["X-Ms-Copy-Status"] = from.String(), "success"
+	r.Put(b.key, append([]byte{}, source.content...))
+	reply := r.changeBlob(&source, http.StatusAccepted)
+	reply.Header.Set("X-Ms-Copy-Status", "success")
+	return reply, nil
 }
 
 // changeBlob stores a blob's properties as a new version.
@@ -103,7 +166,13 @@ func (r *request) readBlob(b *storedBlob, withContent bool) sim.Reply {
 	}
 	header.Set("Content-Type", cmp.Or(b.ContentType, "application/octet-stream"))
 	header.Set("Content-Length", strconv.Itoa(len(b.content)))
-	header.Set("X-Ms-Blob-Type", "BlockBlob")
+	header.Set("X-Ms-Blob-Type", cmp.Or(b.Type, "BlockBlob"))
+	if cmp.Or(b.Type, "BlockBlob") == "BlockBlob" {
+		header.Set("X-Ms-Access-Tier", cmp.Or(b.Tier, "Hot"))
+	}
+	for name, value := range b.Headers {
+		header.Set(name, value)
+	}
 	if b.ContentMD5 != "" {
 		header.Set("Content-Md5", b.ContentMD5)
 	}

@@ -62,6 +62,14 @@ func handlerOf(host string) handler {
 		return serveRegistry
 	case strings.HasSuffix(host, searchSuffix):
 		return serveSearch
+	case strings.HasSuffix(host, vaultSuffix):
+		return serveVault
+	case strings.HasSuffix(host, busSuffix):
+		return serveMessages
+	case strings.HasSuffix(host, cosmosSuffix):
+		return serveCosmos
+	case strings.HasSuffix(host, ".scm"+siteSuffix):
+		return serveDeployments
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package azure
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -125,7 +126,7 @@ func postgresKinds() []*kind {
 			"storageProfile": {"storageMB": 5120, "backupRetentionDays": 7, "geoRedundantBackup": "Disabled", "storageAutogrow": "Enabled"}}}`,
 		admit: admitPostgres, show: showConnections,
 	}), server(&kind{
-		name: azure.PostgreSQLFlexibleServer, identities: bothIdentities, required: []string{"sku.name", "sku.tier", "properties.version"},
+		name: azure.PostgreSQLFlexibleServer, identities: bothIdentities,
 		choices: map[string][]string{
 			"sku.tier":           {"Burstable", "GeneralPurpose", "MemoryOptimized"},
 			"properties.version": {"11", "12", "13", "14", "15", "16", "17", "18"},
@@ -140,7 +141,14 @@ func postgresKinds() []*kind {
 			showConnections(r, body)
 			showDisplayName(r, body)
 		},
-	}), alerts, {
+	}), {
+		name: azure.PostgreSQLDatabase, stateless: true, defaults: props(`"charset": "UTF8", "collation": "en_US.utf8"`),
+	}, {
+		name: azure.PostgreSQLFlexibleServer + "/configurations", stateless: true,
+		defaults: props(`"value": "", "defaultValue": "", "source": "system-default", "isDynamicConfig": true, "isReadOnly": false, "isConfigPendingRestart": false`),
+	}, {
+		name: azure.PostgreSQLFlexibleServer + "/administrators", stateless: true, admit: admitServerAdministrator,
+	}, alerts, {
 		name: azure.PostgreSQLServer + "/replicas", stateless: true,
 		admit: func(r *request, _ *write) error { return r.Unimplemented() },
 	}}
@@ -151,14 +159,22 @@ func admitPostgres(r *request, w *write) error {
 		return badRequest("BadRequest", "The tenon sandbox does not implement the create mode '%s'.", mode)
 	}
 	w.body.set("properties.fullyQualifiedDomainName", w.kind.host(w.body))
-	if w.body.is("properties.authConfig.passwordAuth", "Disabled") {
-		return nil
-	}
 	return checkAdministrator(w)
 }
 
 func admitFlexibleServer(r *request, w *write) error {
 	properties := w.body.obj("properties")
+	copied := w.old == nil && containsFold([]string{"Replica", "PointInTimeRestore", "GeoRestore"}, properties.str("createMode"))
+	if copied {
+		if err := copySourceServer(r, w); err != nil {
+			return err
+		}
+	}
+	for _, path := range []string{"sku.name", "sku.tier", "properties.version"} {
+		if !w.body.has(path) {
+			return badRequest("MissingRequiredParameter", "The required property '%s' is missing from the request.", path)
+		}
+	}
 	size := properties.num("storage.storageSizeGB")
 	if size < w.old.num("properties.storage.storageSizeGB") {
 		return badRequest("StorageSizeCannotBeDecreased", "A server's storage can only grow.")
@@ -170,17 +186,59 @@ func admitFlexibleServer(r *request, w *write) error {
 	}
 	access := "Enabled"
 	if id := properties.str("network.delegatedSubnetResourceId"); id != "" {
-		delegated := slices.ContainsFunc(r.find(id, azure.Subnet).docs("properties.delegations"), func(d doc) bool {
-			return d.is("properties.serviceName", azure.PostgreSQLFlexibleServer)
-		})
-		if !delegated {
-			return badRequest("SubnetMissingRequiredDelegation", "The subnet %s is missing, or is not delegated to %s.", id, azure.PostgreSQLFlexibleServer)
+		if err := cmp.Or(r.useDelegatedSubnet(w, id, azure.PostgreSQLFlexibleServer, "SubnetMissingRequiredDelegation"), checkServerZone(w)); err != nil {
+			return err
 		}
-		w.use(id)
 		access = "Disabled"
 	}
 	w.once("properties.network.publicNetworkAccess", func() string { return access })
-	return admitPostgres(r, w)
+	properties["replica"] = doc{"role": properties["replicationRole"], "capacity": properties["replicaCapacity"]}
+	properties["fullyQualifiedDomainName"] = w.kind.host(w.body)
+	if copied || properties.is("authConfig.passwordAuth", "Disabled") {
+		return nil
+	}
+	return checkAdministrator(w)
+}
+
+// checkServerZone holds a new server in a subnet to having a private zone of a
+// valid name, and no public access.
+func checkServerZone(w *write) error {
+	network := w.body.obj("properties.network")
+	zone := parseID(network.str("privateDnsZoneArmResourceId"))
+	switch name := strings.ToLower(zone.name); {
+	case network.is("publicNetworkAccess", "Enabled"):
+		return badRequest("ConflictingPublicNetworkAccessAndVirtualNetworkConfiguration", "A server in a subnet cannot have public network access.")
+	case w.old != nil:
+	case zone.name == "":
+		return badRequest("EmptyPrivateDnsZoneArmResourceId", "A server in a subnet needs a private DNS zone.")
+	case !strings.HasSuffix(name, postgresSuffix) || name == w.kind.host(w.body):
+		return badRequest("InvalidPrivateDnsZoneName", "The name of the server's private DNS zone must end in %s, and differ from the server's own host name.", postgresSuffix)
+	}
+	return nil
+}
+
+// copySourceServer gives a replica, or a restored server, what it leaves to its source.
+func copySourceServer(r *request, w *write) error {
+	id := w.body.str("properties.sourceServerResourceId")
+	source := r.find(id, azure.PostgreSQLFlexibleServer)
+	if source == nil {
+		return badRequest("SourceServerNotFound", "The source server %s was not found.", id)
+	}
+	for _, path := range []string{"sku", "properties.version", adminLogin, "properties.storage"} {
+		w.body.set(path, source.get(path))
+	}
+	if w.body.is("properties.createMode", "Replica") {
+		w.body.set("properties.replicationRole", "AsyncReplica")
+	}
+	return nil
+}
+
+func admitServerAdministrator(_ *request, w *write) error {
+	if !w.parent.is("properties.authConfig.activeDirectoryAuth", "Enabled") {
+		return badRequest("AadAuthOperationCannotBePerformedWhenServerIsNotAadEnabled", "The server %s does not have Microsoft Entra authentication enabled.", w.parent.name())
+	}
+	w.body.set("properties.objectId", w.body.name())
+	return nil
 }
 
 // diskTier is the performance tier that a disk of some gigabytes starts with.

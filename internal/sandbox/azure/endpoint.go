@@ -96,7 +96,14 @@ func (r *request) membersOf(endpoint doc) ([]member, error) {
 		return nil, badRequest("OnlyOneGroupIdPermitted", "A connection to %s can have only one group ID.", id)
 	}
 	if group, ok := azure.LinkOf(k.name, groups[0]); ok {
-		return k.members(r, target.Body, group)
+		if strings.Contains(group.Group, "{") {
+			group.Group = groups[0]
+		}
+		members, err := k.members(r, target.Body, group)
+		if len(members) == 0 {
+			members = []member{{name: group.Group}} // Its hosts are not known, but it has an address.
+		}
+		return members, err
 	}
 	if k.members == nil && !k.ofNetwork() || k.name == appGatewayType {
 		return []member{{name: groups[0]}}, nil // The catalogue does not know its groups and hosts.

@@ -16,12 +16,15 @@ import (
 // from the catalogue's shape when it is first asked for.
 type kindSet struct {
 	written map[string]*kind // by name in lower case
+	routes  routes
 
 	mu       sync.Mutex
 	complete map[string]*kind
 }
 
-func newKindSet() *kindSet { return &kindSet{written: kindTable(), complete: map[string]*kind{}} }
+func newKindSet() *kindSet {
+	return &kindSet{written: kindTable(), routes: serviceRoutes(), complete: map[string]*kind{}}
+}
 
 // named gives the kind of a type, or nil for one that ARM does not have.
 func (s *kindSet) named(name string) *kind {

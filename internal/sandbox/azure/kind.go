@@ -133,7 +133,7 @@ func kindTable() map[string]*kind {
 	table := map[string]*kind{}
 	for _, k := range slices.Concat(
 		rowKinds(), groupKinds(), identityKinds(), assignmentKinds(), definitionKinds(), storageKinds(), batchKinds(),
-		registryKinds(), networkKinds(), endpointKinds(), zoneGroupKinds(), dnsKinds(), searchKinds(), databaseKinds(),
+		registryKinds(), networkKinds(), endpointKinds(), zoneGroupKinds(), dnsKinds(), searchKinds(), databaseKinds(), serviceKinds(),
 	) {
 		k.written = true
 		table[strings.ToLower(k.name)] = k

@@ -22,11 +22,30 @@ func (cl *Cloud) Trials(c *sim.Call) ([]sim.Trial, error) {
 	for _, pool := range r.all(azure.BatchPool) {
 		trials = append(trials, r.poolTrials(pool)...)
 	}
-	trials = append(trials, r.searchTrials()...)
+	trials = slices.Concat(trials, r.searchTrials(), r.workloadTrials())
 	for _, endpoint := range r.all(azure.PrivateEndpoint) {
 		trials = append(trials, r.resolverTrials(endpoint)...)
 	}
 	return trials, nil
+}
+
+// workloadTrials lists what apps, clusters, machines and encrypted resources need:
+// first what their settings say, and then what their grants do.
+func (r *request) workloadTrials() []sim.Trial {
+	trials, workloads := r.customerKeyTrials(), r.machineWorkloads()
+	for _, s := range r.sites() {
+		trials = append(trials, r.siteTrials(s)...)
+		workloads = append(workloads, s.workload)
+	}
+	for _, app := range slices.Concat(r.all(azure.ContainerApp), r.all(azure.ContainerJob)) {
+		trials = append(trials, r.containerAppTrials(app)...)
+		workloads = append(workloads, r.containerWorkload(app))
+	}
+	for _, cluster := range r.all(azure.KubernetesCluster) {
+		trials = append(trials, r.clusterTrials(cluster)...)
+		workloads = append(workloads, r.podWorkloads(cluster)...)
+	}
+	return r.grantTrials(workloads, trials)
 }
 
 func tokenFor(principal, resource string) *sim.Token {
@@ -39,7 +58,7 @@ func (r *request) searchTrials() []sim.Trial {
 	var trials []sim.Trial
 	services := r.all(azure.SearchService)
 	for _, assignment := range r.all(azure.RoleAssignment) {
-		if !permits(r.definition(path.Base(assignment.str("properties.roleDefinitionId"))), dataPlane, queryAction) {
+		if !permits(r.roleOf(assignment), dataPlane, queryAction) {
 			continue
 		}
 		for _, service := range services {
@@ -97,6 +116,8 @@ func (r *request) resolverTrials(endpoint doc) []sim.Trial {
 			t = t.Settle(sim.Denied, "The endpoint's connection is "+status+", and carries nothing until it is approved.")
 		} else if len(network.strs("properties.dhcpOptions.dnsServers")) > 0 {
 			t = t.Settle(sim.Untried, "The network has DNS servers of its own.")
+		} else if privateAlias(h.host) == h.host && !strings.Contains(h.host, ".privatelink.") {
+			t = t.Settle(sim.Untried, "The sandbox does not know which private name public DNS gives for this host.")
 		}
 		trials = append(trials, t)
 	}

@@ -12,7 +12,10 @@ import (
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
-const storageAudience = "https://storage.azure.com"
+const (
+	storageAudience  = "https://storage.azure.com"
+	registryAudience = "https://containerregistry.azure.net"
+)
 
 // poolTrials has a node of the pool fetch each file and pull from each registry.
 func (r *request) poolTrials(pool doc) []sim.Trial {
@@ -121,14 +124,23 @@ func (r *request) download(t sim.Trial, u *url.URL, listing bool) sim.Trial {
 func (r *request) pullTrial(pool, registry doc) sim.Trial {
 	host := strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(registry.str("registryServer")), "https://"), "/")
 	t := nodeTrial(pool, "pull an image", cmp.Or(host, "docker.io"))
-	t = r.signIn(t, pool, registry.str("identityReference.resourceId"), "https://containerregistry.azure.net")
+	t = r.signIn(t, pool, registry.str("identityReference.resourceId"), registryAudience)
+	return r.pull(t, host, registry.str("username"))
+}
+
+// pull aims a trial at an image in a registry. Without a token it signs in as a
+// user, if one is named.
+func (r *request) pull(t sim.Trial, host, username string) sim.Trial {
+	registry := r.byHost(host)
 	switch {
 	case t.Outcome != "":
 		return t
-	case !strings.HasSuffix(host, registrySuffix) || r.byHost(host) == nil:
+	case !strings.HasSuffix(host, registrySuffix) || registry == nil:
 		return t.Settle(sim.Untried, "The host is not a registry of the sandbox.")
-	case t.Token == nil && registry.str("username") != "":
-		return t.Settle(sim.Untried, "The pool signs in with a password, which the sandbox does not keep.")
+	case t.Token == nil && registry.is("name", username) && !registry.flag("properties.adminUserEnabled"):
+		return t.Settle(sim.Denied, "It signs in as the registry's admin user, which is off.")
+	case t.Token == nil && username != "":
+		return t.Settle(sim.Untried, "It signs in with a password, which the sandbox does not keep.")
 	}
 	t.URL = "https://" + host + "/v2/stand-in/manifests/latest"
 	return t

@@ -13,11 +13,6 @@ import (
 const (
 	// resolverHost stands for the resolver that each virtual network has.
 	resolverHost = "resolver.azure.internal"
-	// originHeader says where a simulated workload calls from: a subnet's ID, or
-	// fromInternet. Without it, firewalls are not applied, since nothing is known
-	// about the caller's network.
-	originHeader = "Tenon-Origin"
-	fromInternet = "internet"
 
 	maxAliases = 8
 )
@@ -104,11 +99,12 @@ func (r *request) recordSet(zone, name string) doc {
 }
 
 // privateAddresses lists where a network can reach a target's host: at the
-// approved endpoints in that network.
+// approved endpoints in that network and its peers. The network may also be the
+// subscription, which holds them all.
 func (r *request) privateAddresses(network, target, host string) []string {
 	var addresses []string
 	for _, endpoint := range r.usersOfKind(target, azure.PrivateEndpoint) {
-		if !within(endpoint.str("properties.subnet.id"), network) || !linkOf(endpoint).is(linkState+".status", "Approved") {
+		if !r.reaches(network, endpoint.str("properties.subnet.id")) || !linkOf(endpoint).is(linkState+".status", "Approved") {
 			continue
 		}
 		for _, h := range r.hostsOf(endpoint) {
@@ -122,31 +118,4 @@ func (r *request) privateAddresses(network, target, host string) []string {
 
 func (found resolution) leadsTo(addresses []string) bool {
 	return len(found.Addresses) > 0 && !slices.ContainsFunc(found.Addresses, func(a string) bool { return !slices.Contains(addresses, a) })
-}
-
-// blocked says why the caller's network cannot reach a target, if it cannot.
-// rules is the path of the target's firewall.
-func (r *request) blocked(target doc, rules string) string {
-	origin, route := r.Header.Get(originHeader), "the caller is in no virtual network"
-	if origin == "" {
-		return ""
-	}
-	if origin != fromInternet {
-		network := parseID(origin).parent
-		found := r.resolve(network, r.Host)
-		if found.leadsTo(r.privateAddresses(network, target.id(), r.Host)) {
-			return ""
-		}
-		if route = found.How; len(found.Addresses) > 0 {
-			return fmt.Sprintf("%s is not reached: %s, which is no approved endpoint for it in %s.", r.Host, route, shortID(network))
-		}
-	}
-	firewall := target.obj(rules)
-	admitted := slices.ContainsFunc(firewall.docs("virtualNetworkRules"), func(rule doc) bool { return rule.is("id", origin) })
-	// The caller's public address is not known, so any IP rule may be for it.
-	closed := firewall.is("defaultAction", "Deny") && !admitted && len(firewall.docs("ipRules")) == 0
-	if closed || target.is("properties.publicNetworkAccess", "Disabled") {
-		return fmt.Sprintf("%s is closed to public networks, and %s.", target.name(), route)
-	}
-	return ""
 }

@@ -68,8 +68,8 @@ func admitStorageAccount(r *request, w *write) error {
 		w.once("properties.accessTier", func() string { return "Hot" })
 	}
 	for _, rule := range w.body.docs("properties.networkAcls.virtualNetworkRules") {
-		if r.find(rule.id(), azure.Subnet) == nil {
-			return badRequest("NetworkAclsValidationFailure", "Validation of network acls failure: the subnet %s was not found.", rule.id())
+		if err := r.checkSubnetRule(rule.id(), "Microsoft.Storage", false, "NetworkAclsValidationFailure"); err != nil {
+			return err
 		}
 		rule.merge(doc{"action": "Allow", "state": "Succeeded"})
 	}

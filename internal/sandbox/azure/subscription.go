@@ -110,8 +110,9 @@ func serveContents(r *request, id resourceID) (sim.Reply, error) {
 	if err := r.authorize(parseID(id.parent)); err != nil {
 		return sim.Reply{}, err
 	}
+	wanted, filtered := r.filterValue("resourceType")
 	keys := r.keysBelow(id.parent, func(below resourceID) bool {
-		return r.kinds.named(below.kind).tracked && !below.is(azure.ResourceGroup)
+		return r.kinds.named(below.kind).tracked && !below.is(azure.ResourceGroup) && (!filtered || below.is(wanted))
 	})
 	return r.pageOf(keys, func(key string) doc {
 		body := r.view(r.load(strings.TrimPrefix(key, resourcesKey)))

@@ -120,7 +120,7 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 	w.refers = w.references()
 	spellings := foreignIDs(w.body)
 	for _, step := range []func(*request, *write) error{
-		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitRequired, admitReferences, fillReadOnly, fillEnvelope, nameInlineChildren,
+		admitLocation, admitShape, admitHost, admitIdentity, k.admit, admitCustomerKey, admitRequired, admitReferences, fillReadOnly, fillEnvelope, nameInlineChildren,
 	} {
 		if step == nil {
 			continue

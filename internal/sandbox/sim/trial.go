@@ -32,6 +32,8 @@ type Trial struct {
 	Header            http.Header
 	// Token is the workload's own, or nil.
 	Token *Token
+	// Absent, if set, is why the attempt is Untried if the call is let in and finds nothing.
+	Absent string
 	// Judge, if set, reads a successful answer and says what is wrong with it,
 	// or nothing.
 	Judge func(body []byte) (why string)

@@ -1,0 +1,92 @@
+package azure
+
+import (
+	"net/http"
+	"net/url"
+	"regexp"
+
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
+
+const entityActions = azure.StorageTable + "/entities/"
+
+var (
+	// tablePath fits /Tables, /Tables('NAME'), /NAME, /NAME() and /NAME(KEYS).
+	tablePath  = regexp.MustCompile(`^/(\w+)(\((.*)\))?$`)
+	quotedName = regexp.MustCompile(`^'(\w+)'$`)
+	entityKeys = regexp.MustCompile(`^PartitionKey='(.*)', ?RowKey='(.*)'$`)
+)
+
+func tableID(account doc, name string) string {
+	return account.id() + "/tableServices/default/tables/" + name
+}
+
+// serveTables is the data plane of an account's tables.
+func (r *request) serveTables(account doc) (sim.Reply, error) {
+	parts := tablePath.FindStringSubmatch(r.Path)
+	var sent doc
+	switch {
+	case parts == nil:
+		return sim.Reply{}, r.Unimplemented()
+	case r.Query.Get("comp") == "acl":
+		table, err := r.storedObject(account, tableID(account, parts[1]), "Table", false)
+		if err != nil {
+			return sim.Reply{}, err
+		}
+		return r.serveStoredPolicies(table, http.StatusNoContent)
+	case r.Decode(&sent) != nil:
+		return sim.Reply{}, badRequest("InvalidInput", "The request's body must be a JSON object.")
+	case parts[1] != "Tables":
+		return r.serveEntities(account, tableID(account, parts[1]), parts[3], sent)
+	}
+	creating := r.Method == http.MethodPost
+	name := quotedName.FindStringSubmatch(parts[3])
+	if creating {
+		name = quotedName.FindStringSubmatch("'" + sent.str("TableName") + "'")
+	}
+	if name == nil {
+		return sim.Reply{}, badRequest("InvalidResourceName", "The request must name one table, in letters and digits.")
+	}
+	id := tableID(account, name[1])
+	table, err := r.storedObject(account, id, "Table", creating)
+	switch {
+	case err != nil:
+		return sim.Reply{}, err
+	case creating:
+		return sim.Reply{Status: http.StatusNoContent}, r.put(parseID(id), table)
+	case r.Method == http.MethodDelete:
+		return sim.Reply{Status: http.StatusNoContent}, r.remove(id)
+	}
+	return sim.OK(doc{"TableName": table.name()})
+}
+
+// serveEntities reads, writes or deletes the entity with some keys, or with none lists them all.
+func (r *request) serveEntities(account doc, table, selector string, sent doc) (sim.Reply, error) {
+	verb, _ := r.storageVerb()
+	if err := r.enterObject(account, table, "Table", entityActions+verb); err != nil {
+		return sim.Reply{}, err
+	}
+	found := entityKeys.FindStringSubmatch(selector)
+	switch {
+	case selector == "" && r.reading() && !r.Query.Has("$filter"):
+		return sim.OK(doc{"value": append([]doc{}, sim.Load[doc](r.Tx, r.Children(blobsKey(table)))...)})
+	case found == nil:
+		return sim.Reply{}, r.Unimplemented()
+	}
+	key, entity := blobsKey(table)+"/"+url.PathEscape(found[1]+"/"+found[2]), doc{}
+	exists := r.Get(key, &entity)
+	switch {
+	case verb != "write" && !exists:
+		return sim.Reply{}, notFound("ResourceNotFound", "The specified resource does not exist.")
+	case verb == "read":
+		return sim.OK(entity)
+	case verb == "delete":
+		r.Delete(key)
+		return sim.Reply{Status: http.StatusNoContent}, nil
+	case r.Method == http.MethodPut:
+		entity = doc{}
+	}
+	r.Put(key, entity.merge(sent).merge(doc{"PartitionKey": found[1], "RowKey": found[2], "Timestamp": r.timestamp()}))
+	return sim.Reply{Status: http.StatusNoContent}, nil
+}
