@@ -32,6 +32,12 @@ var standIns = map[string]string{
 	azure.SearchService:  `{"sku": {"name": "standard"}}`,
 	azure.KeyVault:       `{"properties": {"tenantId": "` + Tenant + `", "sku": {"family": "A", "name": "premium"}, "enablePurgeProtection": true}}`,
 
+	azure.ServicePlan:         `{"sku": {"name": "P1v3"}}`,
+	azure.ServiceBusNamespace: `{"sku": {"name": "Premium"}}`,
+	azure.KubernetesCluster: `{"identity": {"type": "SystemAssigned"}, "properties": {"agentPoolProfiles": [{"name": "system"}],
+		"oidcIssuerProfile": {"enabled": true}, "securityProfile": {"workloadIdentity": {"enabled": true}}}}`,
+	azure.CosmosAccount: `{"properties": {"locations": [{"locationName": "westeurope"}]}}`,
+
 	azure.PostgreSQLFlexibleServer: `{"sku": {"name": "Standard_D2s_v3", "tier": "GeneralPurpose"}, "properties": {"version": "16"}}`,
 }
 
@@ -244,4 +250,3 @@ func DropAssumed(c *sim.Call) {
 		r.Unassume(a.Key)
 	}
 }
-

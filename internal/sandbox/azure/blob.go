@@ -255,6 +255,9 @@ type listedBlob struct{ Name string }
 
 // serveBlobs authorizes and serves a call on one blob, or with no name lists them.
 func (r *request) serveBlobs(account doc, id, name string) (sim.Reply, error) {
+	if r.isAssumed(account.id()) {
+		r.assume(parseID(id))
+	}
 	container := r.find(id, azure.StorageContainer)
 	verb, letter := r.storageVerb()
 	if name == "" {

@@ -125,7 +125,7 @@ func (r *request) copyBlob(b *storedBlob) (sim.Reply, error) {
 		return sim.Reply{}, badRequest("InvalidHeaderValue", "The source of the copy is not a valid URL.")
 	}
 	source := storedBlob{Headers: map[string]string{}}
-	if account := r.storageAccountAt(sim.RealHost(from.Host)); account != nil {
+	if account := r.storageAccountAt(sim.RealHost(from.Host)); account != nil && !r.isAssumed(account.id()) {
 		container, name, _ := strings.Cut(strings.TrimPrefix(from.Path, "/"), "/")
 		source.key = blobsKey(containerID(account, container)) + "/" + url.PathEscape(name)
 		if !r.Get(source.key, &source.content) {

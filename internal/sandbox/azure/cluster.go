@@ -244,6 +244,9 @@ func admitKubelet(r *request, w *write) error {
 	identity := r.find(given.str("resourceId"), azure.Identity)
 	actual := identityProfile(identity)
 	differs := func(name string) bool { return given.str(name) != "" && !given.is(name, actual.str(name)) }
+	if r.isAssumed(identity.id()) {
+		return nil
+	}
 	if identity == nil || differs("clientId") || differs("objectId") {
 		return badRequest("InvalidParameter", "The kubelet identity's resource ID, client ID and object ID must be those of one identity that exists.")
 	}
@@ -328,7 +331,7 @@ func admitNodePool(r *request, w *write) error {
 	switch {
 	case subnet == nil:
 		return badRequest("InvalidParameter", "The subnet %s of the agent pool %s was not found.", id, w.body.name())
-	case w.old != nil:
+	case w.old != nil || r.isAssumed(id):
 	case overlapsSubnet(network.str("serviceCidr"), subnet):
 		return badRequest("ServiceCidrOverlapExistingSubnetsCidr", "The service CIDR %s overlaps the subnet %s.", network.str("serviceCidr"), subnet.name())
 	case network.is("outboundType", "userDefinedRouting") && !subnet.has("properties.routeTable.id"):

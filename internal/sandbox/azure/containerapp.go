@@ -99,7 +99,7 @@ func admitContainerApp(r *request, w *write) error {
 	}
 	w.use(id)
 	w.body.obj("properties").merge(doc{"environmentId": id, "eventStreamEndpoint": eventStreamOf(w.body), "outboundIpAddresses": []string{publicAddress(id + " outbound")}})
-	if profile := w.body.str("properties.workloadProfileName"); profile != "" && named(environment.docs(workloadProfiles), profile) == nil {
+	if profile := w.body.str("properties.workloadProfileName"); profile != "" && !r.isAssumed(id) && named(environment.docs(workloadProfiles), profile) == nil {
 		return badRequest("WorkloadProfileNotFound", "The environment %s has no workload profile named '%s'.", environment.name(), profile)
 	}
 	for _, container := range containersOf(w.body) {

@@ -116,13 +116,18 @@ func admitCustomerKey(r *request, w *write) error {
 	return nil
 }
 
-// vaultAt finds the vault of an item's URL, or nil, and the steps of its path.
+// vaultAt finds the vault of an item's URL, and the steps of its path. It gives
+// nil for a vault whose settings and contents are not known.
 func (r *request) vaultAt(address string) (vault doc, steps []string) {
 	u, err := url.Parse(address)
 	if err != nil || !strings.HasSuffix(sim.RealHost(u.Host), vaultSuffix) {
 		return nil, nil
 	}
-	return r.byHost(sim.RealHost(u.Host)), strings.Split(strings.Trim(u.Path, "/"), "/")
+	vault = r.byHost(sim.RealHost(u.Host))
+	if r.isAssumed(vault.id()) {
+		return nil, nil
+	}
+	return vault, strings.Split(strings.Trim(u.Path, "/"), "/")
 }
 
 func (r *request) customerKeyTrials() []sim.Trial {
@@ -148,7 +153,7 @@ func (r *request) keyTrials(k keyedType, body doc) []sim.Trial {
 	}
 	get = r.signInAs(get, service, use.identity, vaultAudience)
 	if get.Outcome == "" && vault == nil {
-		get = get.Settle(sim.Untried, "The host is not a vault of the sandbox.")
+		get = get.Settle(sim.Untried, "The vault is not one that was made in the sandbox.")
 	}
 	if get.Outcome != "" {
 		return []sim.Trial{get}

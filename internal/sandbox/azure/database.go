@@ -233,8 +233,8 @@ func copySourceServer(r *request, w *write) error {
 	return nil
 }
 
-func admitServerAdministrator(_ *request, w *write) error {
-	if !w.parent.is("properties.authConfig.activeDirectoryAuth", "Enabled") {
+func admitServerAdministrator(r *request, w *write) error {
+	if !r.isAssumed(w.parent.id()) && !w.parent.is("properties.authConfig.activeDirectoryAuth", "Enabled") {
 		return badRequest("AadAuthOperationCannotBePerformedWhenServerIsNotAadEnabled", "The server %s does not have Microsoft Entra authentication enabled.", w.parent.name())
 	}
 	w.body.set("properties.objectId", w.body.name())

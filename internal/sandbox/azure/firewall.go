@@ -81,6 +81,10 @@ func (r *request) blocked(target doc, rules string) string {
 func (r *request) keptOut(target doc, wall firewall) string {
 	origin, route := r.Header.Get(originHeader), "the caller is in no virtual network"
 	inNetwork := strings.HasPrefix(origin, "/")
+	if origin != "" && (r.isAssumed(target.id()) || inNetwork && r.isAssumed(origin) && (wall.off || wall.filtered)) {
+		r.Doubt = fmt.Sprintf("%s, or the caller's network, is only assumed to exist, so its settings are not known.", target.name())
+		return ""
+	}
 	if inNetwork {
 		private, why := r.privateRoute(parseID(origin).parent, target)
 		if private || r.Doubt != "" {
@@ -185,7 +189,7 @@ func (r *request) checkSubnetRule(subnet, service string, lenient bool, code str
 	switch {
 	case r.find(subnet, azure.Subnet) == nil:
 		return badRequest(code, "Validation of the network rules failed: the subnet %s was not found.", subnet)
-	case !lenient && !r.hasServiceEndpoint(subnet, service):
+	case !lenient && !r.isAssumed(subnet) && !r.hasServiceEndpoint(subnet, service):
 		return badRequest(code, "SubnetsHaveNoServiceEndpointsConfigured: the subnet %s lacks the service endpoint %s.", subnet, service)
 	}
 	return nil
@@ -194,7 +198,7 @@ func (r *request) checkSubnetRule(subnet, service string, lenient bool, code str
 // useDelegatedSubnet records that a resource is in a subnet, which must be
 // delegated to its service.
 func (r *request) useDelegatedSubnet(w *write, subnet, service, code string) error {
-	if !r.delegatedTo(subnet, service) {
+	if !r.delegatedTo(subnet, service) && !r.isAssumed(subnet) {
 		return badRequest(code, "The subnet %s is missing, or is not delegated to %s.", subnet, service)
 	}
 	w.use(subnet)

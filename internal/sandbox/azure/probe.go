@@ -42,6 +42,9 @@ func (r *request) workloadTrials() []sim.Trial {
 		workloads = append(workloads, r.containerWorkload(app))
 	}
 	for _, cluster := range r.all(azure.KubernetesCluster) {
+		if r.isAssumed(cluster.id()) {
+			continue
+		}
 		trials = append(trials, r.clusterTrials(cluster)...)
 		workloads = append(workloads, r.podWorkloads(cluster)...)
 	}

@@ -125,7 +125,7 @@ func (r *request) readSecret(t sim.Trial, address string) sim.Trial {
 	case t.Outcome != "":
 		return t
 	case vault == nil:
-		return t.Settle(sim.Untried, "The host is not a vault of the sandbox.")
+		return t.Settle(sim.Untried, "The vault is not one that was made in the sandbox.")
 	case len(steps) < 2 || len(steps) > 3 || !strings.EqualFold(steps[0], string(secrets)):
 		return t.Settle(sim.Denied, "The URL is not a secret's.")
 	}
@@ -195,7 +195,7 @@ func (r *request) hostStorageTrials(s site) []sim.Trial {
 // withStorageKey signs a trial whose Where is a storage host with an account key.
 func (r *request) withStorageKey(t sim.Trial, key string) sim.Trial {
 	account := r.storageAccountAt(t.Where)
-	if account != nil && key != r.accessKey(account.id(), "key1") && key != r.accessKey(account.id(), "key2") {
+	if account != nil && !r.isAssumed(account.id()) && key != r.accessKey(account.id(), "key1") && key != r.accessKey(account.id(), "key2") {
 		return t.Settle(sim.Denied, fmt.Sprintf("The key is not one of those of the account %s.", account.name()))
 	}
 	t.Header.Set("Authorization", "SharedKey "+account.name()+":probe")

@@ -137,6 +137,8 @@ func (r *request) pull(t sim.Trial, host, username string) sim.Trial {
 		return t
 	case !strings.HasSuffix(host, registrySuffix) || registry == nil:
 		return t.Settle(sim.Untried, "The host is not a registry of the sandbox.")
+	case t.Token == nil && r.isAssumed(registry.id()):
+		return t.Settle(sim.Untried, "The registry is only assumed to exist, so its settings are not known.")
 	case t.Token == nil && registry.is("name", username) && !registry.flag("properties.adminUserEnabled"):
 		return t.Settle(sim.Denied, "It signs in as the registry's admin user, which is off.")
 	case t.Token == nil && username != "":

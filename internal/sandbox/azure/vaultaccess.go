@@ -104,6 +104,11 @@ func (s shelf) authorize(operation, name string) error {
 	if !known {
 		return s.Unimplemented()
 	}
+	if s.isAssumed(s.vault.id()) {
+		// Its permission model is not known, nor who has access already.
+		s.Doubt = fmt.Sprintf("The vault %s is only assumed to exist.", s.vault.name())
+		return nil
+	}
 	if !s.vault.flag(vaultTakesRoles) {
 		return s.authorizeByPolicy(need)
 	}

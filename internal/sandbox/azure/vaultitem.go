@@ -281,6 +281,9 @@ func (s shelf) readItem(name, versionID string) (sim.Reply, error) {
 	if err := s.authorize("get", name); err != nil {
 		return sim.Reply{}, err
 	}
+	if err := s.assumeItem(name); err != nil {
+		return sim.Reply{}, err
+	}
 	item, version, err := s.live(name, versionID)
 	switch {
 	case err != nil:
@@ -289,6 +292,30 @@ func (s shelf) readItem(name, versionID string) (sim.Reply, error) {
 		return sim.Reply{}, forbidden("Forbidden", "Operation get is not allowed on a disabled secret.")
 	}
 	return sim.OK(s.bundle(item, version))
+}
+
+// assumeItem makes a stand-in for an item that a data source reads and that no
+// resource block may make.
+func (s shelf) assumeItem(name string) error {
+	const types = "azurerm_key_vault_"
+	read := sim.Any(s.Declared.Reads(types), func(b sim.Block) bool { return b.Mentions(name) })
+	makes := func(b sim.Block) bool {
+		return b.Arguments["name"] != "" && s.Declared.MayName(b.Arguments["name"], name)
+	}
+	if !read || s.item(name) != nil || sim.Any(s.Declared.Makes(types), makes) || sim.Any(s.Declared.Holds(types), makes) {
+		return nil
+	}
+	var err error
+	switch s.of {
+	case secrets:
+		_, err = s.addSecret(name, doc{"value": "Assumed-by-tenon-1"}) // It passes for a password.
+	case keys:
+		_, err = s.addKey(name, doc{"kty": "RSA"})
+	case certificates:
+		_, err = s.signCertificate(name, doc{"policy": doc{"x509_props": doc{"subject": "CN=" + name}}})
+	}
+	s.Assume(keyOf(s.resourceID(name)), s.resourceID(name))
+	return err
 }
 
 func (s shelf) listItems(deleted bool) (sim.Reply, error) {

@@ -71,6 +71,9 @@ func (r *request) signInAs(t sim.Trial, w workload, identity, audience string) s
 		if !r.Has(entryKey("principal", attached.str("principalId"))) {
 			return t.Settle(sim.Denied, "The identity has been deleted since it was attached.")
 		}
+		if r.isAssumed(id) {
+			return t.Settle(sim.Untried, "The identity is only assumed to exist, so its roles are not known.")
+		}
 		t.Token = tokenFor(attached.str("principalId"), audience)
 		return t
 	}
@@ -133,9 +136,12 @@ func (r *request) mayStandFor(principal string) bool {
 		!r.Has(entryKey("principal", principal)) && !r.Has(entryKey("client", principal))
 }
 
-// principalMay reports whether a principal's roles, of which one that the sandbox
-// does not know may hold anything, let it do an action in Resource Manager.
+// principalMay reports whether a principal may do an action in Resource Manager,
+// taking it that an unknown role, or an assumed identity, may do anything.
 func (r *request) principalMay(principal, action, resource string) bool {
+	if owner, _ := r.holderOf(entryKey("principal", principal)); r.isAssumed(owner.ID) {
+		return true
+	}
 	for _, g := range r.grantsOf(principal) {
 		if within(resource, g.scope) && (permits(g.role, controlPlane, action) || r.assumedRole(g.role.name()) != nil) {
 			return true
