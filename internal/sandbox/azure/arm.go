@@ -175,6 +175,8 @@ func (r *request) list(id resourceID, k *kind) (sim.Reply, error) {
 		return r.listDefinitions(id)
 	case k.name == azure.RoleAssignment:
 		return r.listAssignments(id)
+	case k.collection != nil:
+		return k.collection(r, id)
 	case k.builtIn != nil:
 		return sim.OK(doc{"value": append(k.builtInAt(parseID(id.parent)), r.bodies(r.Children(keyOf(id.path)))...)})
 	case isScopeRoot(id.parent) && k.name != azure.ResourceGroup && (k.tracked || !k.anyScope):
@@ -221,6 +223,9 @@ func (r *request) act(id resourceID) (sim.Reply, error) {
 		return r.serveOn(target, k.actions[name])
 	case strings.Contains(name, "check") && (strings.Contains(name, "name") || strings.Contains(name, "availab")):
 		return r.checkName(id)
+	case target.is(deploymentType) && name == "validate":
+		_, err := r.parentOf(target)
+		return sim.Reply{Body: doc{"properties": doc{"provisioningState": "Succeeded"}}}, err
 	case k == nil || path.Base(target.kind) == "locations":
 		return sim.Reply{}, r.Unimplemented()
 	}

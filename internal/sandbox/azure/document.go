@@ -55,3 +55,20 @@ func (r *request) keep(id, name string, content doc) {
 		rec.Documents[name] = content
 	})
 }
+
+// keepCarried is a settle that keeps the one document that admit took out of the body.
+func keepCarried(name string) func(*request, *write) error {
+	return func(r *request, w *write) error {
+		if len(w.carried) == 1 {
+			r.keep(w.id(), name, w.carried[0])
+		}
+		return nil
+	}
+}
+
+// answerKept is an action that answers with a kept document.
+func answerKept(name string) func(*request, doc) (sim.Reply, error) {
+	return func(r *request, resource doc) (sim.Reply, error) {
+		return sim.OK(r.load(resource.id()).Documents[name].clone())
+	}
+}

@@ -87,21 +87,26 @@ func (k *kind) inherit(shape armtypes.Type) {
 	}
 	// What clients can write and cannot delete is a setting of its parent.
 	writable := shape.Statuses[http.MethodPut] != nil || shape.Statuses[http.MethodPatch] != nil
-	if writable && shape.Statuses[http.MethodDelete] == nil && k.admit == nil {
-		k.preset = true
+	unknown := len(shape.Statuses) == 0 && shape.OnlyName != "" && !strings.HasSuffix(strings.ToLower(k.name), "administrators")
+	if (writable || unknown) && shape.Statuses[http.MethodDelete] == nil && k.admit == nil && k.always == nil {
+		k.always = []string{shape.OnlyName, "default", "current"}
+		if strings.EqualFold(path.Base(k.name), "configurations") {
+			k.always = []string{anyName} // They are a server's parameters.
+		}
 	}
 	if k.members == nil && len(azure.LinksOf(k.name)) > 0 {
 		k.members = plainMembers
 	}
 }
 
+const anyName = "*"
+
 // existsUnwritten reports whether an object of this name exists as long as its parent does.
 func (k *kind) existsUnwritten(name string) bool {
 	if k.only != "" {
 		return strings.EqualFold(name, k.only)
 	}
-	parameter := strings.HasSuffix(strings.ToLower(k.name), "configurations")
-	return k.preset && (parameter || k.unshaped || containsFold([]string{k.shape.OnlyName, "default", "current"}, name))
+	return containsFold(k.always, name) || slices.Contains(k.always, anyName)
 }
 
 func (k *kind) builtInAt(parent resourceID) []doc {
@@ -110,7 +115,7 @@ func (k *kind) builtInAt(parent resourceID) []doc {
 	}
 	bodies := k.builtIn(parent)
 	for _, body := range bodies {
-		body.merge(doc{"id": canonicalID(parent.path, k, body.name()), "type": k.name})
+		body.merge(doc{"id": cmp.Or(body.id(), canonicalID(parent.path, k, body.name())), "type": k.name})
 	}
 	return bodies
 }

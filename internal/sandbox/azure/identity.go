@@ -64,9 +64,11 @@ func admitFederatedCredential(r *request, w *write) error {
 // admitIdentity checks and completes the identity block of any resource.
 func admitIdentity(r *request, w *write) error {
 	given := w.body.obj("identity")
-	if given == nil || given.is("type", "None") {
-		if given != nil {
+	if given == nil || given.is("type", "None") || len(given) == 0 {
+		if given != nil && w.kind.identities != nil {
 			w.body["identity"] = doc{"type": "None"}
+		} else {
+			delete(w.body, "identity") // As most services do.
 		}
 		return nil
 	}

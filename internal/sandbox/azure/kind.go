@@ -32,6 +32,8 @@ type kind struct {
 	hostTaken string
 	// only is the one name of a setting that exists as long as its parent does.
 	only string
+	// always lists further names that exist before any write, or has anyName.
+	always []string
 	// identities lists the types of managed identity that it can have, if not all.
 	identities []string
 
@@ -86,12 +88,14 @@ type kind struct {
 	views map[string]func(*request, doc) (sim.Reply, error)
 	// builtIn gives the objects that the service itself has below a parent, with no IDs.
 	builtIn func(parent resourceID) []doc
+	// collection answers the GET of a collection that is not stored.
+	collection func(*request, resourceID) (sim.Reply, error)
 	// members lists what a private endpoint to one of its groups must reach.
 	members func(r *request, target doc, group azure.Link) ([]member, error)
 
 	shape armtypes.Type
-	// written types have a row. preset types exist under some names before any write.
-	written, preset bool
+	// written types have a row.
+	written bool
 	// unlisted types are in neither the catalogue nor a row.
 	unlisted bool
 	// names is namePattern, compiled when first needed.

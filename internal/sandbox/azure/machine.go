@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ const (
 	computeTypes = "Microsoft.Compute/"
 	machineType  = computeTypes + "virtualMachines"
 	diskType     = computeTypes + "disks"
+
+	// imageVersion is the latest version of every image.
+	imageVersion = "1.0.0"
 
 	osDisk            = "properties.storageProfile.osDisk"
 	dataDisks         = "properties.storageProfile.dataDisks"
@@ -91,7 +95,13 @@ func completeProfile(profile doc) (system string, size json.Number, err error) {
 	return system, size, err
 }
 
+// dropEmptyObjects forgets the settings that say nothing, as the compute provider does.
+func dropEmptyObjects(properties doc) {
+	maps.DeleteFunc(properties, func(_ string, value any) bool { return asDoc(value) != nil && len(asDoc(value)) == 0 })
+}
+
 func admitScaleSet(_ *request, w *write) error {
+	dropEmptyObjects(w.body.obj("properties"))
 	profile := w.body.obj(scaleSetProfile)
 	if profile == nil {
 		return nil
@@ -104,6 +114,7 @@ func admitScaleSet(_ *request, w *write) error {
 }
 
 func admitMachine(r *request, w *write) error {
+	dropEmptyObjects(w.body.obj("properties"))
 	system, size, err := completeProfile(w.body.obj("properties"))
 	if err != nil {
 		return err
@@ -120,7 +131,7 @@ func admitMachine(r *request, w *write) error {
 		}
 	}
 	if image := w.body.obj("properties.storageProfile.imageReference"); image.has("version") {
-		image["exactVersion"] = strings.Replace(image.str("version"), "latest", "1.0.0", 1)
+		image["exactVersion"] = strings.Replace(image.str("version"), "latest", imageVersion, 1)
 	}
 	if err := r.attachDisk(w, w.body.obj(osDisk), w.old.obj(osDisk), "OsDisk_1", doc{"diskSizeGB": size, "osType": system}); err != nil {
 		return err

@@ -1,13 +1,17 @@
 package azure
 
+import "github.com/tenon-iac/tenon/internal/sandbox/sim"
+
 func analyticsRows() []*kind {
 	const (
 		cognitive = "Microsoft.CognitiveServices/accounts"
 		learning  = "Microsoft.MachineLearningServices/workspaces"
+		cluster   = "Microsoft.HDInsight/clusters"
 		synapse   = "Microsoft.Synapse/workspaces"
 	)
-	return []*kind{
-		{name: cognitive, defaults: props(`"endpoint": "https://{label}.cognitiveservices.azure.com/", "publicNetworkAccess": "Enabled", "dateCreated": "{created}"`)},
+	return append(softDeleting(&kind{
+		name: cognitive, defaults: props(`"endpoint": "https://{label}.cognitiveservices.azure.com/", "publicNetworkAccess": "Enabled", "dateCreated": "{created}"`),
+	}, "resourceGroups/{group}/deletedAccounts", "properties.restore"), []*kind{
 		{name: cognitive + "/deployments", defaults: props(`"versionUpgradeOption": "OnceNewDefaultVersionAvailable"`)},
 		{name: learning, defaults: `{"kind": "Default", "properties": {"discoveryUrl": "https://{location}.api.azureml.ms/discovery",
 			"description": "", "friendlyName": "", "hbiWorkspace": false}}`},
@@ -23,5 +27,20 @@ func analyticsRows() []*kind {
 				"sqlOnDemand": "{label}-ondemand.sql.azuresynapse.net", "web": "https://web.azuresynapse.net"}, "publicNetworkAccess": "Enabled",
 				"managedResourceGroupName": "synapseworkspace-managedrg-{guid}", "workspaceUID": "{guid}", "trustedServiceBypassEnabled": false`),
 		},
+		{
+			name: cluster, admit: admitAnalyticsCluster, settle: keepCarried("configurations"), secret: []string{"properties.clusterDefinition.configurations"},
+			defaults: props(`"clusterState": "Running", "connectivityEndpoints": [
+				{"name": "SSH", "protocol": "TCP", "port": 22, "location": "{label}-ssh.azurehdinsight.net"},
+				{"name": "HTTPS", "protocol": "TCP", "port": 443, "location": "{label}.azurehdinsight.net"}]`),
+			actions: map[string]func(*request, doc) (sim.Reply, error){"configurations": answerKept("configurations")},
+		},
+		{name: cluster + "/extensions", stateless: true, always: []string{"clustermonitoring", "azureMonitor"}, defaults: `{"clusterMonitoringEnabled": false}`},
+	}...)
+}
+
+func admitAnalyticsCluster(_ *request, w *write) error {
+	if configurations := w.body.obj("properties.clusterDefinition.configurations"); configurations != nil {
+		w.carried = []doc{{"configurations": configurations}}
 	}
+	return nil
 }

@@ -49,9 +49,9 @@ func messagingRows() []*kind {
 					"fallbackRoute": {"name": "$fallback", "source": "DeviceMessages", "condition": "true", "endpointNames": ["events"], "isEnabled": true}}`),
 			admit:   keepPolicies,
 			settle:  settlePolicies,
-			actions: map[string]func(*request, doc) (sim.Reply, error){"listkeys": listPolicies},
+			actions: map[string]func(*request, doc) (sim.Reply, error){"listkeys": answerKept("policies")},
 		},
-		{name: "Microsoft.Devices/IotHubs/IotHubKeys", unshaped: true, anyScope: true, preset: true,
+		{name: "Microsoft.Devices/IotHubs/IotHubKeys", always: []string{anyName},
 			actions: map[string]func(*request, doc) (sim.Reply, error){"listkeys": readPolicy}},
 	}
 }
@@ -84,10 +84,6 @@ func settlePolicies(r *request, w *write) error {
 		r.keep(w.id(), "policies", doc{"value": w.carried})
 	}
 	return nil
-}
-
-func listPolicies(r *request, hub doc) (sim.Reply, error) {
-	return sim.OK(r.load(hub.id()).Documents["policies"])
 }
 
 func readPolicy(r *request, key doc) (sim.Reply, error) {

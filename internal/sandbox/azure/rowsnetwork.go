@@ -19,6 +19,12 @@ func networkRows() []*kind {
 		{name: networkTypes + "expressRouteCircuits", lists: []string{"peerings", "authorizations"}, defaults: props(`"serviceKey": "{guid}",
 			"circuitProvisioningState": "Enabled", "serviceProviderProvisioningState": "NotProvisioned"`)},
 		{name: networkTypes + "expressRouteCircuits/authorizations", defaults: props(`"authorizationKey": "{guid}", "authorizationUseStatus": "Available"`)},
+		{name: networkTypes + "ExpressRoutePorts", admit: func(_ *request, w *write) error {
+			if len(w.body.docs("properties.links")) == 0 {
+				w.body.set("properties.links", []doc{{"name": "link1"}, {"name": "link2"}})
+			}
+			return nil
+		}},
 		{name: networkTypes + "routeFilters", inline: []string{"rules"}},
 		{name: networkTypes + "ddosProtectionPlans", inUse: "InUseDdosProtectionPlanCannotBeDeleted"},
 		{name: networkTypes + "serviceEndpointPolicies", inUse: "InUseServiceEndpointPolicyCannotBeDeleted"},

@@ -47,7 +47,7 @@ func (r *request) reserve(w *write, key string) (other string) {
 func (w *write) use(target string) { w.entries = append(w.entries, useKey(target, w.id())) }
 
 func (r *request) serveWrite(id resourceID, k *kind) (sim.Reply, error) {
-	var sent doc
+	sent := doc{} // A link between two resources is written with no body.
 	if err := r.Decode(&sent); err != nil || sent == nil {
 		return sim.Reply{}, badRequest("InvalidRequestContent", "The request content was invalid and could not be deserialized: it must be a JSON object.")
 	}
