@@ -43,6 +43,8 @@ type Engine struct {
 	StandIn provider.StandIn
 	// OverrideModule may be nil.
 	OverrideModule ModuleOverride
+	// Spared holds the objects that a plan forgets where it would delete them. It may be nil.
+	Spared map[addr.Object]bool
 	// ReadInOrder has each object read only when the walk reaches it. Tests compare the two ways.
 	ReadInOrder bool
 	// Inspect, if set, is given the values of each plan and apply when it ends.

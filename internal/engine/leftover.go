@@ -304,7 +304,7 @@ func (s *subject) planRemoval(prior existing, l leftover) {
 			c.Reason = plan.DeleteNoMoveTarget
 		}
 	}
-	if w.graph.forgets(s.addr, s.record, l.reason != "") {
+	if w.engine.Spared[s.addr] || w.graph.forgets(s.addr, s.record, l.reason != "") {
 		c.Action, s.change = change.Forget, c
 		return
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -28,6 +27,8 @@ type Trial struct {
 	StandIn provider.StandIn
 	// OverrideModule may be nil.
 	OverrideModule engine.ModuleOverride
+	// Spared holds the objects to forget in place of deleting them.
+	Spared map[addr.Object]bool
 }
 
 // TrialRun is a trial that has been opened for the engine.
@@ -56,7 +57,7 @@ func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) 
 	opened := &TrialRun{trial: t, run: r, rehearsal: &b.rehearsal}
 	r.engine = &engine.Engine{
 		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider(r.providers), StandIn: inTurn(t.StandIn, r.standIn()), OverrideModule: t.OverrideModule,
-		Observe:   r.logEvent,
+		Observe: r.logEvent, Spared: t.Spared,
 		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.parallelism(),
 		Inspect: func(values *engine.Values) { opened.Values = values },
 	}
@@ -115,6 +116,7 @@ func (t *TrialRun) checked(round *plan.Plan, diags hcl.Diagnostics) (*plan.Plan,
 func (t *TrialRun) Apply(round *plan.Plan) (earlier, last hcl.Diagnostics) {
 	e, ctx := t.run.engine, t.run.ctx
 	for {
+		t.trial.State.noteImports(round)
 		s, diags := e.Apply(ctx, round, t.trial.State)
 		if t.run.cloud.Sandbox {
 			t.rehearsal.add(t.run, t.trial.State, t.trial.State.State())
@@ -137,40 +139,4 @@ func (t *TrialRun) Apply(round *plan.Plan) (earlier, last hcl.Diagnostics) {
 // Schemas gives the schemas of the configuration and of the state as it is now.
 func (t *TrialRun) Schemas() (schema.Set, hcl.Diagnostics) {
 	return t.run.engine.Schemas(t.run.ctx, t.trial.State.State())
-}
-
-// Memory is a state that is kept in memory alone. It follows an apply result by
-// result, and may be read from another goroutine meanwhile. The zero value is empty.
-type Memory struct {
-	mu      sync.Mutex
-	current *state.State
-}
-
-// State is a snapshot of the state as it is now.
-func (m *Memory) State() *state.State {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.current == nil {
-		return state.New()
-	}
-	return m.current.Clone()
-}
-
-// Begin implements state.Recorder. Nothing here outlasts a crash, so it records nothing.
-func (m *Memory) Begin(state.Intent) error { return nil }
-
-// Finish implements state.Recorder. An apply commits before its first operation.
-func (m *Memory) Finish(_ addr.Object, writes ...state.Write) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.current.Apply(writes...)
-	return nil
-}
-
-// Commit implements state.Recorder.
-func (m *Memory) Commit(s *state.State) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.current = s
-	return nil
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/change"
+	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/mock"
 	"github.com/tenon-iac/tenon/internal/plan"
@@ -35,10 +37,12 @@ func (f *fileRun) willApply(run string, trial project.Trial) {
 func (f *fileRun) cleanUp(ctx context.Context, result *FileResult) {
 	for len(f.applied) > 0 {
 		last := f.applied[len(f.applied)-1]
-		if len(realObjects(last.trial.State.State())) > 0 {
-			diags := f.destroy(ctx, last.trial)
+		// Mocked objects need no destroy, unless a provisioner of theirs undoes something real.
+		if len(realObjects(last.trial.State.State())) > 0 || provisionsOnDestroy(last.trial.Config) {
+			forgotten, diags := f.destroy(ctx, last.trial)
 			// The runs have given the warnings.
-			result.Diags = append(result.Diags, slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity != hcl.DiagError })...)
+			diags = slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity != hcl.DiagError })
+			result.Diags = slices.Concat(result.Diags, diags, f.reportForgotten(forgotten))
 		}
 		f.mu.Lock()
 		left, notice := f.keep(last)
@@ -51,19 +55,51 @@ func (f *fileRun) cleanUp(ctx context.Context, result *FileResult) {
 	}
 }
 
-func (f *fileRun) destroy(ctx context.Context, trial project.Trial) hcl.Diagnostics {
+func provisionsOnDestroy(root *config.Config) bool {
+	for c := range root.All() {
+		for _, r := range c.Module.Resources {
+			if slices.ContainsFunc(r.Provisioners, func(p *config.Provisioner) bool { return p.OnDestroy }) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// destroy removes what a state's runs made, whatever prevent_destroy says. It names the
+// real objects that it only forgets: those that were imported, or have destroy = false.
+func (f *fileRun) destroy(ctx context.Context, trial project.Trial) (forgotten []string, diags hcl.Diagnostics) {
+	for c := range trial.Config.All() {
+		for _, r := range c.Module.Resources {
+			r.PreventDestroy, r.PreventDestroyIf = false, nil
+		}
+	}
 	trial.Options = plan.Options{Mode: plan.Destroy, Variables: trial.Options.Variables}
+	trial.Spared = trial.State.Imported()
 	opened, diags := f.bench.Open(ctx, trial)
 	if diags.HasErrors() {
-		return diags
+		return nil, diags
 	}
 	defer opened.Close()
 	planned, diags := opened.Plan()
 	if diags.HasErrors() {
-		return diags
+		return nil, diags
+	}
+	for _, c := range planned.Changes {
+		if c.Action == change.Forget && c.SharedWith == nil && !mock.Made(c.Private) {
+			forgotten = append(forgotten, c.Addr.String())
+		}
 	}
 	_, diags = opened.Apply(planned)
-	return diags
+	return forgotten, diags
+}
+
+func (f *fileRun) reportForgotten(names []string) hcl.Diagnostics {
+	if len(names) == 0 || f.suite.onlySimulates() {
+		return nil
+	}
+	return diag.Warnf(diag.Nowhere, "Some objects were forgotten, not destroyed",
+		"%s imported these, or they have destroy = false:\n  - %s\n\nDelete by hand those that are not wanted.", f.file.Name, strings.Join(names, "\n  - "))
 }
 
 // abandon keeps every state that is not cleaned up, when the process must end at once.
@@ -82,13 +118,14 @@ func (f *fileRun) abandon() error {
 
 // keep lists the real objects that a state still has, saves them, and says so in words.
 func (f *fileRun) keep(a applied) (left []string, notice string) {
-	s := a.trial.State.State()
+	s, imported := a.trial.State.State(), a.trial.State.Imported()
+	maps.DeleteFunc(s.Objects, func(at addr.Object, _ *state.Object) bool { return imported[at] })
 	left = realObjects(s)
 	if left == nil {
 		return nil, ""
 	}
 	notice = "After " + f.file.Name + ", run " + a.run + ", these were not destroyed:\n  - " + strings.Join(left, "\n  - ") + "\n\n"
-	if cloud := f.suite.Options.Cloud; cloud.Sandbox && len(cloud.Allow) == 0 {
+	if f.suite.onlySimulates() {
 		return left, notice + "They were only simulated, and are gone with the sandbox."
 	}
 	// A later destroy must not take an invented ID to a real cloud.

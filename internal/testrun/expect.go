@@ -9,6 +9,8 @@ import (
 
 	"github.com/tenon-iac/tenon/internal/diag"
 	"github.com/tenon-iac/tenon/internal/engine"
+	"github.com/tenon-iac/tenon/internal/plan"
+	"github.com/tenon-iac/tenon/internal/state"
 	"github.com/tenon-iac/tenon/internal/testfile"
 )
 
@@ -48,6 +50,24 @@ func judge(expected []testfile.Expectation, diags hcl.Diagnostics) (judged hcl.D
 		}
 	}
 	return judged
+}
+
+// unknownChecks gives a failure for each check block that a plan, which may be nil, could
+// not decide. No apply follows, so the run would else pass without that check.
+func unknownChecks(run *testfile.Run, planned *plan.Plan) (diags hcl.Diagnostics) {
+	if planned == nil {
+		return nil
+	}
+	for _, block := range planned.Checks {
+		for _, o := range block.Objects {
+			if block.Kind == "check" && o.Status == state.CheckUnknown {
+				unknown := diag.Errorf(run.Range, "Check block assertion known after apply",
+					"%s depends on a value that this run does not know. Use command = apply, override that value, or name the check in expect_failures.", o.Address)
+				diags = append(diags, diag.WithCause(unknown, engine.ConditionError{Object: o.Address})...)
+			}
+		}
+	}
+	return diags
 }
 
 // beforeApply takes the diagnostics of the plan of a run that applies. An error there

@@ -9,12 +9,13 @@ import (
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/diag"
+	"github.com/tenon-iac/tenon/internal/state"
 	"github.com/tenon-iac/tenon/internal/testfile"
 )
 
 // overrideModule checks an override's outputs. A module that is overridden in all its
 // instances is left only its variables and outputs, so that it needs no provider.
-func (w *wiring) overrideModule(root *config.Config, o *testfile.Override) {
+func (w *wiring) overrideModule(root *config.Config, o *testfile.Override, s *state.State) {
 	c := root.Descendant(o.Target.Module.Module())
 	was := c.Module
 	for _, name := range slices.Sorted(maps.Keys(w.givenBy(o))) {
@@ -22,7 +23,7 @@ func (w *wiring) overrideModule(root *config.Config, o *testfile.Override) {
 			w.diags = append(w.diags, diag.Warnf(o.Range, "Output not found: "+name, "%s has no such output.%s", o.Target, diag.Suggest(name, maps.Keys(was.Outputs)))...)
 		}
 	}
-	if string(o.Target.Module) != string(c.Path) {
+	if string(o.Target.Module) != string(c.Path) || needsBlocks(o.Target, s) {
 		return
 	}
 	// Other calls may share the module, so nothing in it is changed.
@@ -36,6 +37,22 @@ func (w *wiring) overrideModule(root *config.Config, o *testfile.Override) {
 		hollow.Outputs[name] = &config.Output{Name: name, Expr: literal(cty.DynamicVal, output.Range), Sensitive: output.Sensitive, Ephemeral: output.Ephemeral, Range: output.Range}
 	}
 	c.Module, c.Children = hollow, nil
+}
+
+// needsBlocks reports whether earlier runs have left objects in a module, whose deletes need
+// its destroy-time provisioners. It is false if one of them needs the module's own provider
+// block, which an overridden module does not evaluate: the plan must then refuse the run.
+func needsBlocks(module addr.Target, s *state.State) (needed bool) {
+	for at, object := range s.Objects {
+		if at.Mode != addr.Managed || !module.Contains(at.Instance) {
+			continue
+		}
+		if module.ContainsModule(addr.ModuleInstance(object.Provider.Module)) {
+			return false
+		}
+		needed = true
+	}
+	return needed
 }
 
 // outputsOf implements engine.ModuleOverride. An override of the instance itself wins over one of all the instances.

@@ -52,7 +52,7 @@ func (f *fileRun) run(ctx context.Context, t *turn) {
 	defer opened.Close()
 	planned, diags := opened.Plan()
 	if run.PlanOnly {
-		result.add(judge(run.Expected, diags))
+		result.add(judge(run.Expected, append(diags, unknownChecks(run, planned)...)))
 	} else if result.add(beforeApply(run.Expected, diags)) {
 		f.willApply(run.Name, trial)
 		earlier, last := opened.Apply(planned)

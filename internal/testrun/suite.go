@@ -113,7 +113,7 @@ func (s *Suite) Run(ctx context.Context, files []*testfile.File) (Summary, []*Fi
 	s.View.Found(files)
 	var results []*FileResult
 	// Files may run side by side only if they can share nothing real.
-	if s.Options.Cloud.Sandbox && len(s.Options.Cloud.Allow) == 0 {
+	if s.onlySimulates() {
 		results = s.runSideBySide(ctx, files)
 	} else {
 		for _, file := range files {
@@ -132,6 +132,11 @@ func (s *Suite) Run(ctx context.Context, files []*testfile.File) (Summary, []*Fi
 	}
 	s.View.Ended(summary)
 	return summary, results
+}
+
+// onlySimulates reports whether nothing that the suite does can be real.
+func (s *Suite) onlySimulates() bool {
+	return s.Options.Cloud.Sandbox && len(s.Options.Cloud.Allow) == 0
 }
 
 // runSideBySide shows each file whole, once it and all before it have ended.

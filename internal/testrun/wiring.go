@@ -38,7 +38,7 @@ func wire(trial *project.Trial, file *testfile.File, run *testfile.Run, s *scope
 	w.evaluateAll(trial.Config, s)
 	for _, o := range w.overrides {
 		if o.Target.IsModule() && o.In(trial.Config) {
-			w.overrideModule(trial.Config, o)
+			w.overrideModule(trial.Config, o, trial.State.State())
 		}
 	}
 	trial.StandIn, trial.OverrideModule = w.standIn, w.outputsOf

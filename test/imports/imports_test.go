@@ -56,7 +56,7 @@ var may = map[string]string{
 	"aso/manifest":      "aso cloud/arm catalog source diag version jsondoc state/disk",
 	"mock":              shared + "provider",
 	"testfile":          shared + "config",
-	"testrun":           shared + "config engine lang mock plan project provider render sandbox state testfile",
+	"testrun":           shared + "change config engine lang mock plan project provider render sandbox state testfile",
 	"format":            shared + "state/disk",
 	"project":           shared + "access builtin change config encryption engine guard install mock plan plugin provider render sandbox state testfile",
 	"view":              shared + "engine plan project render state",
