@@ -84,12 +84,14 @@ func (s *Sandbox) try(ctx context.Context, t sim.Trial) (sim.Trial, error) {
 		return t.Settle(sim.Untried, fmt.Sprintf("This depends on the role %q, which tenon does not know. Check its name.", unknownRole)), err
 	case resp.StatusCode == http.StatusNotFound && t.Absent != "":
 		return t.Settle(sim.Untried, t.Absent), err
+	case resp.StatusCode >= http.StatusMultipleChoices && t.Excuse != "":
+		return t.Settle(sim.Untried, t.Excuse), err
 	case resp.StatusCode >= http.StatusMultipleChoices:
 		return t.Settle(sim.Denied, resp.Status+": "+messageOf(body)), err
 	case t.Judge != nil && t.Judge(body) != "":
 		return t.Settle(sim.Denied, t.Judge(body)), err
-	case doubt != "":
-		return t.Settle(sim.Untried, doubt), err
+	case doubt != "" || t.Doubt != "":
+		return t.Settle(sim.Untried, cmp.Or(doubt, t.Doubt)), err
 	}
 	return t.Settle(sim.Allowed, ""), err
 }

@@ -196,7 +196,7 @@ func (p *project) objects() []string {
 	var keys []string
 	for _, entry := range p.sandbox.World.Store.Entries() {
 		key, ours := strings.CutPrefix(entry.Key, "google/")
-		if ours && !strings.HasPrefix(key, "operations/") && !strings.HasPrefix(key, "numbers/") {
+		if ours && !strings.HasPrefix(key, "operations/") && !strings.HasPrefix(key, "numbers/") && !strings.HasPrefix(key, "index/") {
 			keys = append(keys, key)
 		}
 	}

@@ -1,13 +1,12 @@
 package google
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
-	"path"
 	"slices"
 	"strings"
 
-	"github.com/tenon-iac/tenon/internal/catalog/google"
 	"github.com/tenon-iac/tenon/internal/catalog/roles"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -21,45 +20,71 @@ type need struct {
 	service, name, project string
 }
 
-// defaultAccount is the one that Compute Engine makes for a project, as an editor.
-func defaultAccount(project string) string {
-	email, _ := google.DefaultComputeAccount.Fill(func(string) string { return ProjectNumber(project) })
-	return email
-}
-
-// agentOf is the account that a service acts as in a project.
-func agentOf(api, project string) string {
-	service, _ := google.ServiceOf(api)
-	email, _ := service.AgentOf(ProjectNumber(project))
-	return email
-}
-
-// authorize holds every caller but the sandbox's own user to the policies of a
-// resource and its project. A binding's condition is taken to hold.
+// authorize holds every caller but the sandbox's own user to its scopes, and to
+// the policies of a resource and of all that holds it.
 func authorize(c *sim.Call, n need) error {
 	note(c, n.permission, n.project)
 	if c.Token.Principal == User {
 		return nil
 	}
+	if c.Token.Audience != "" {
+		return sim.Errorf(http.StatusUnauthorized, "", "Request had invalid authentication credentials. Expected OAuth 2 access token, and got an OIDC token.")
+	}
 	if !hasScope(c.Token, n.scopes) {
 		return sim.Errorf(http.StatusForbidden, "", "Request had insufficient authentication scopes: it needs one of %s, and has %s.",
 			strings.Join(append([]string{"cloud-platform"}, n.scopes...), ", "), strings.ReplaceAll(strings.Join(c.Token.Scopes, ", "), scopePrefix, ""))
 	}
-	held := projectRoles(c.Tx, c.Token.Principal, n.project)
-	if n.service != "" {
-		held = append(held, rolesIn(loadPolicy(c.Tx, n.service, n.name), aliasesOf(c.Token.Principal, n.project, held))...)
+	return permit(c, c.Token.Principal, n)
+}
+
+// permit holds a member to the policies alone. It lets through, with a doubt, what
+// depends on a binding's condition or on a deny policy.
+func permit(c *sim.Call, member string, n need) error {
+	held := grantsOf(c.Tx, member, n)
+	enough := giving(c.Tx, held, n.permission)
+	if len(enough) == 0 {
+		if at := slices.IndexFunc(held, func(g grant) bool { return isNewRole(g.role) }); at >= 0 {
+			c.UnknownRole = held[at].role
+		}
+		return sim.Errorf(http.StatusForbidden, "", "Permission '%s' denied on resource '%s': the caller holds %s there.", n.permission, n.name, summarize(held))
 	}
-	if slices.ContainsFunc(held, func(role string) bool { return holds(c.Tx, role, n.permission) }) {
-		return nil
+	if !slices.ContainsFunc(enough, func(g grant) bool { return g.condition == "" }) {
+		c.Doubt = fmt.Sprintf("This depends on the condition %q, which the sandbox does not evaluate.", enough[0].condition)
 	}
-	if at := slices.IndexFunc(held, isNewRole); at >= 0 {
-		c.UnknownRole = held[at]
+	if policy := denyPolicyFor(c.Tx, n.permission); policy != "" {
+		c.Doubt = fmt.Sprintf("This depends on the deny policy %s, which the sandbox does not evaluate.", policy)
 	}
-	summary := "no role"
-	if len(held) > 0 {
-		summary = "only " + strings.Join(held, ", ")
+	return nil
+}
+
+// grant is a role that a member holds.
+type grant struct {
+	role string
+	// condition is the title of the binding's condition, if it has one.
+	condition string
+	// policy is the key of the policy that has the binding. It is empty for a role
+	// that Google gives by itself.
+	policy string
+	// member is as the binding has it.
+	member string
+}
+
+// giving picks the grants whose roles have a permission.
+func giving(tx *sim.Tx, held []grant, permission string) []grant {
+	return slices.DeleteFunc(slices.Clone(held), func(g grant) bool { return !holds(tx, g.role, permission) })
+}
+
+func summarize(held []grant) string {
+	var names []string
+	for _, g := range held {
+		if !slices.Contains(names, g.role) {
+			names = append(names, g.role)
+		}
 	}
-	return sim.Errorf(http.StatusForbidden, "", "Permission '%s' denied on resource '%s': the caller holds %s there.", n.permission, n.name, summary)
+	if len(names) == 0 {
+		return "no role"
+	}
+	return "only " + strings.Join(names, ", ")
 }
 
 // hasScope reports whether a token has cloud-platform or one of some scopes.
@@ -68,33 +93,98 @@ func hasScope(token *sim.Token, scopes []string) bool {
 	return has("cloud-platform") || slices.ContainsFunc(scopes, has)
 }
 
-func projectRoles(tx *sim.Tx, member, project string) []string {
-	held := rolesIn(loadPolicy(tx, resourceManager, "projects/"+project), []string{member})
-	if member == "serviceAccount:"+defaultAccount(project) {
-		held = append(held, "roles/editor")
+// grantsOf lists what a member holds on a resource: through the project and what
+// lies above that, and through the resource and the parents in its name.
+func grantsOf(tx *sim.Tx, member string, n need) []grant {
+	aliases := aliasesOf(member)
+	var held []grant
+	for _, role := range standingRoles(member, n.project) {
+		held = append(held, grant{role: role})
 	}
-	return held
-}
-
-// aliasesOf lists the members that stand for a caller in a resource's policy.
-func aliasesOf(member, project string, heldOnProject []string) []string {
-	aliases := []string{member, "allUsers", "allAuthenticatedUsers"}
+	for _, name := range containersOf(tx, n.project) {
+		held = append(held, grantsIn(tx, resourceManager, name, aliases)...)
+	}
+	if n.service == "" {
+		return held
+	}
 	for _, basic := range []string{"Owner", "Editor", "Viewer"} {
-		if slices.Contains(heldOnProject, "roles/"+strings.ToLower(basic)) {
-			aliases = append(aliases, fmt.Sprintf("project%s:%s", basic, project))
+		if slices.ContainsFunc(held, func(g grant) bool { return g.role == "roles/"+strings.ToLower(basic) }) {
+			aliases = append(aliases, "project"+basic+":"+n.project)
 		}
 	}
-	return aliases
+	parts := strings.Split(n.name, "/")
+	for end := 2; end <= len(parts); end++ {
+		held = append(held, grantsIn(tx, n.service, strings.Join(parts[:end], "/"), aliases)...)
+	}
+	return held
 }
 
-func rolesIn(p policy, aliases []string) []string {
-	var held []string
-	for _, b := range p.Bindings {
-		if slices.ContainsFunc(b.Members, func(member string) bool { return slices.Contains(aliases, member) }) {
-			held = append(held, b.Role)
+// containersOf lists a project and the folders and organization that hold it.
+func containersOf(tx *sim.Tx, project string) []string {
+	names := []string{"projects/" + project}
+	for last := names[0]; !strings.HasPrefix(last, "organizations/") && len(names) <= maxDepth+1; {
+		last = cmp.Or(stored(tx, resourceManager, last).str("parent"), organization)
+		names = append(names, last)
+	}
+	return names
+}
+
+// aliasesOf lists the members that stand for a caller in a policy.
+func aliasesOf(member string) []string {
+	if member == everyone {
+		return []string{everyone}
+	}
+	return append(federatedAliases(member), member, everyone, "allAuthenticatedUsers")
+}
+
+const everyone = "allUsers"
+
+func grantsIn(tx *sim.Tx, service, name string, aliases []string) []grant {
+	bindings := loadPolicy(tx, service, name).Bindings
+	if service == bigQuery {
+		bindings = append(bindings, datasetBindings(tx, name)...)
+	}
+	var held []grant
+	for _, b := range bindings {
+		for _, member := range b.Members {
+			if slices.Contains(aliases, member) {
+				held = append(held, grant{role: b.Role, condition: b.Condition.Title, policy: policyKey(service, name), member: member})
+			}
 		}
 	}
 	return held
+}
+
+// datasetBindings reads the access list that a BigQuery dataset has for a policy.
+func datasetBindings(tx *sim.Tx, name string) []binding {
+	legacyRoles := map[string]string{"OWNER": "roles/bigquery.dataOwner", "WRITER": "roles/bigquery.dataEditor", "READER": "roles/bigquery.dataViewer"}
+	special := map[string]string{"projectOwners": "projectOwner:", "projectWriters": "projectEditor:", "projectReaders": "projectViewer:"}
+	var bindings []binding
+	for _, item := range stored(tx, bigQuery, name).list("access") {
+		entry := asDoc(item)
+		member := cmp.Or(entry.str("iamMember"), entry.str("specialGroup"), "serviceAccount:"+strings.ToLower(entry.str("userByEmail")))
+		if prefix, ok := special[member]; ok {
+			member = prefix + projectOf(name)
+		}
+		bindings = append(bindings, binding{
+			Role: cmp.Or(legacyRoles[entry.str("role")], entry.str("role")), Members: []string{member},
+			Condition: condition{Title: cmp.Or(entry.str("condition.title"), entry.str("condition.expression"))},
+		})
+	}
+	return bindings
+}
+
+// denyPolicyFor names a deny policy, attached anywhere, that speaks of a permission's service.
+func denyPolicyFor(tx *sim.Tx, permission string) string {
+	service, _, _ := strings.Cut(permission, ".")
+	for _, policy := range sim.Load[doc](tx, tx.Below(objectKey(iam, "policies"))) {
+		for _, denied := range policy.texts("rules.*.denyRule.deniedPermissions.*") {
+			if strings.Contains(denied, service+domain+"/") {
+				return lastPart(policy.str("name"))
+			}
+		}
+	}
+	return ""
 }
 
 // isNewRole reports whether a role is predefined, and not in the catalogue.
@@ -114,75 +204,4 @@ func holds(tx *sim.Tx, name, permission string) bool {
 		return false
 	}
 	return slices.Contains(custom.strs("includedPermissions"), permission)
-}
-
-// The routes below are the workloads' side of the services. They decide who may
-// call, and keep no messages, log entries or images.
-
-const dockerSuffix = "-docker.pkg.dev"
-
-func messageRoutes() []route {
-	guarded := func(permission string, answer doc) handler {
-		return func(r *request) (any, error) {
-			if _, err := r.load(r.name); err != nil {
-				return nil, err
-			}
-			return answer, authorize(r.Call, need{permission, []string{"pubsub"}, pubSub, r.name, r.project()})
-		}
-	}
-	return []route{
-		{"POST projects/*/topics/*:publish", guarded("pubsub.topics.publish", doc{"messageIds": []string{"1"}})},
-		{"POST projects/*/subscriptions/*:pull", guarded("pubsub.subscriptions.consume", doc{})},
-		{"POST projects/*/subscriptions/*:acknowledge", guarded("pubsub.subscriptions.consume", doc{})},
-	}
-}
-
-var logScopes = []string{"logging.write", "logging.admin"}
-
-func logEntryRoutes() []route {
-	onProject := func(r *request, permission, name string) (any, error) {
-		parts := strings.Split(name, "/")
-		if len(parts) < 2 || parts[0] != "projects" {
-			return nil, invalid("%q is not the name of a project's log.", name)
-		}
-		return doc{}, authorize(r.Call, need{permission: permission, scopes: logScopes, name: name, project: parts[1]})
-	}
-	return []route{
-		{"POST entries:write", func(r *request) (any, error) {
-			body, err := r.body()
-			if err != nil {
-				return nil, err
-			}
-			return onProject(r, "logging.logEntries.create", body.str("logName"))
-		}},
-		// These two stand for the log router's own calls, which have no public form.
-		{"POST projects/*:route", func(r *request) (any, error) { return onProject(r, "logging.logEntries.route", r.name) }},
-		{"POST projects/*/locations/*/buckets/*:route", func(r *request) (any, error) { return onProject(r, "logging.buckets.write", r.name) }},
-	}
-}
-
-func mayCreateObjects(upload func(*request, doc) (any, error)) func(*request, doc) (any, error) {
-	return func(r *request, bucket doc) (any, error) {
-		project, _ := useProject(r.Tx, bucket.str("projectNumber")) // Used when the bucket was made.
-		n := need{"storage.objects.create", []string{"devstorage.read_write", "devstorage.full_control"}, storage, r.prefix(2), project}
-		if err := authorize(r.Call, n); err != nil {
-			return nil, err
-		}
-		return upload(r, bucket)
-	}
-}
-
-// pullImage answers for a manifest in LOCATION-docker.pkg.dev/PROJECT/REPOSITORY.
-// Every image is taken to exist.
-func pullImage(c *sim.Call) (sim.Reply, error) {
-	parts := strings.Split(strings.TrimPrefix(c.Path, "/v2/"), "/")
-	if c.Method != http.MethodGet || len(parts) < 5 || parts[len(parts)-2] != "manifests" {
-		return sim.Reply{}, c.Unimplemented()
-	}
-	name := path.Join("projects", parts[0], "locations", strings.TrimSuffix(c.Host, dockerSuffix), "repositories", parts[1])
-	if !c.Has(objectKey(artifactRegistry, name)) {
-		return sim.Reply{}, notFound(name)
-	}
-	scopes := []string{"cloud-platform.read-only", "devstorage.read_only", "devstorage.read_write", "devstorage.full_control"}
-	return sim.Reply{Body: doc{"schemaVersion": 2}}, authorize(c, need{"artifactregistry.repositories.downloadArtifacts", scopes, artifactRegistry, name, parts[0]})
 }

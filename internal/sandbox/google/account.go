@@ -14,7 +14,7 @@ import (
 var (
 	accountIDPattern = pattern(`^[a-z][a-z0-9-]{4,28}[a-z0-9]$`)
 	// agentPattern matches the service agents that Google runs for a project.
-	agentPattern = pattern(`^(service-(org-|folder-)?\d+@|[^@]+@gcp-sa-)`)
+	agentPattern = pattern(`^(service-(org-|folder-)?\d+@|[^@]+@gcp-sa-|bq-\d+@bigquery-encryption\.|project-\d+@storage-transfer-service\.)`)
 )
 
 func accountRoutes() []route {
@@ -22,7 +22,7 @@ func accountRoutes() []route {
 	return append(policyRoutes("POST", one, findAccount),
 		route{"POST projects/*/serviceAccounts", createAccount},
 		route{"GET projects/*/serviceAccounts", func(r *request) (any, error) { return r.page("accounts", r.Children(r.key(r.name))) }},
-		route{"GET " + one, onAccount(getObject)},
+		route{"GET " + one, onAccount(getAccount)},
 		route{"PATCH " + one, onAccount(patchAccount)},
 		route{"DELETE " + one, onAccount(deleteAccount)},
 		route{"POST " + one + ":disable", onAccount(setDisabled(true))},
@@ -69,6 +69,9 @@ func (r *request) accountUsable(email string) bool {
 // findAccount resolves the wildcard project, and a unique ID for the address.
 func findAccount(r *request) (string, error) {
 	id := r.part(3)
+	if project := projectOfDefault(r.Tx, id); project != "" {
+		return "projects/" + project + "/serviceAccounts/" + id, nil
+	}
 	name, _ := accountName(strings.ToLower(id))
 	if !strings.Contains(id, "@") {
 		r.Get("google/numbers/"+id, &name)

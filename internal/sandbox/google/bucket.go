@@ -177,7 +177,7 @@ func deleteBucket(r *request, _ doc) (any, error) {
 
 func getBucketPolicy(r *request, _ doc) (any, error) {
 	version, _ := strconv.ParseInt(r.param("optionsRequestedPolicyVersion"), 10, 64)
-	return loadPolicy(r.Tx, storage, r.prefix(2)).asVersion(version), nil
+	return r.readBack(r.prefix(2)).asVersion(version), nil
 }
 
 func setBucketPolicy(r *request, bucket doc) (any, error) {

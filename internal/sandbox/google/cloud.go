@@ -69,7 +69,8 @@ func listServices() map[string]service {
 		billing:           {"/v1/", "CLOUD_BILLING", nil},
 		compute:           {"/compute/v1/", "COMPUTE", computeRoutes()},
 		container:         {"/v1/", "CONTAINER", slices.Concat(clusterRoutes(), nodePoolRoutes())},
-		iam:               {"/v1/", "IAM_BETA", slices.Concat(accountRoutes(), customRoleRoutes())},
+		iamCredentials:    {"/v1/", "", credentialRoutes()},
+		iam:               {"/v1/", "IAM_BETA", slices.Concat(accountRoutes(), accountKeyRoutes(), customRoleRoutes())},
 		logging:           {"/v2/", "LOGGING", slices.Concat(sinkRoutes(), logEntryRoutes())},
 		openID:            {"/v1/", "", []route{{"GET userinfo", getUserInfo}}},
 		pubSub:            {"/v1/", "PUBSUB", slices.Concat(topicRoutes(), schemaRoutes(), subscriptionRoutes(), messageRoutes())},
@@ -102,7 +103,7 @@ type Cloud struct{}
 
 // Serves claims every Google API, so that one the sandbox lacks says so.
 func (Cloud) Serves(host string) bool {
-	return strings.HasSuffix(host, domain) || strings.HasSuffix(host, dockerSuffix)
+	return strings.HasSuffix(host, domain) || strings.HasSuffix(host, dockerSuffix) || isFrontDoor(host)
 }
 
 // Env points the google plugin, and the built-in provider, at the sandbox.
@@ -118,6 +119,9 @@ func (Cloud) Env() map[string]string {
 
 // Handle answers one call.
 func (Cloud) Handle(c *sim.Call) (sim.Reply, error) {
+	if isFrontDoor(c.Host) {
+		return invoke(c)
+	}
 	if c.Token == nil {
 		return sim.Reply{}, sim.Errorf(http.StatusUnauthorized, "", "Request had invalid authentication credentials. Expected OAuth 2 access token.")
 	}
@@ -125,18 +129,25 @@ func (Cloud) Handle(c *sim.Call) (sim.Reply, error) {
 	if strings.HasSuffix(c.Host, dockerSuffix) {
 		return pullImage(c)
 	}
+	if c.Path == usePath {
+		return usePermission(c)
+	}
 	r, handle := findRoute(c)
 	if handle == nil {
 		noteUnserved(c)
 		return sim.Reply{}, c.Unimplemented()
 	}
+	handle = r.knativeHandler(handle)
 	if err := r.resolveProject(); err != nil {
 		return sim.Reply{}, err
 	}
-	if err := r.authorizeMethod(); err != nil {
+	if err := cmp.Or(r.checkEnabled(), r.authorizeMethod()); err != nil {
 		return sim.Reply{}, err
 	}
 	body, err := handle(r)
+	if err == nil {
+		err = r.checkWrites()
+	}
 	if body == nil {
 		return sim.Reply{Status: http.StatusNoContent}, err
 	}

@@ -167,8 +167,12 @@ func settleCluster(r *request, cluster doc) error {
 	if cluster.str("releaseChannel.channel") == "UNSPECIFIED" { // the enumeration's zero
 		cluster["releaseChannel"] = doc{}
 	}
+	if cluster.has("workloadIdentityConfig.workloadPool") {
+		r.Put(indexKey("pools", r.project()), true) // It outlives the cluster.
+	}
 	settleDatabaseEncryption(cluster)
 	mirrorEndpoints(cluster)
+	cluster["etag"] = r.NewUUID()
 	cluster["labelFingerprint"] = fingerprint(cluster["resourceLabels"])
 	cluster.quote("defaultMaxPodsConstraint.maxPodsPerNode")
 	return cmp.Or(
@@ -250,6 +254,7 @@ func deleteCluster(r *request) (any, error) {
 	for _, pool := range sim.Load[doc](r.Tx, r.Children(r.key(r.name+"/nodePools"))) {
 		r.removeGroups(pool)
 	}
+	r.forgetReferences(r.key(r.name))
 	_, err = deleteObject(r)
 	return op, err
 }

@@ -27,7 +27,7 @@ func TestRangesAreChosenBySize(t *testing.T) {
 	if got := p.must("GET", clusterURL+"/nodePools/own", "").Get("networkConfig.podIpv4CidrBlock"); got[:3] != "10." || got[len(got)-3:] != "/20" {
 		t.Errorf("the pool's range is %s", got)
 	}
-	for _, policy := range []string{`"servicesIpv4CidrBlock": "/40"`, `"servicesIpv4CidrBlock": "10.64.0.0/20"`, `"clusterIpv4CidrBlock": "10.0.0.1/14"`} {
+	for _, policy := range []string{`"servicesIpv4CidrBlock": "/40"`, `"clusterIpv4CidrBlock": "10.64.0.0/14", "servicesIpv4CidrBlock": "10.64.0.0/20"`, `"clusterIpv4CidrBlock": "10.0.0.1/14"`} {
 		p.do("POST", clustersURL, `{"cluster": {"name": "d", "initialNodeCount": 1, "ipAllocationPolicy": {`+policy+`}}}`).Want(400)
 	}
 }

@@ -88,6 +88,7 @@ func clusterDefaults() doc {
 		"autopilot":                               doc{},
 		"binaryAuthorization":                     doc{},
 		"clusterTelemetry.type":                   "ENABLED",
+		"controlPlaneEgress.mode":                 "VIA_CONTROL_PLANE",
 		"defaultMaxPodsConstraint.maxPodsPerNode": 110,
 		"enterpriseConfig.clusterTier":            "STANDARD",
 		"loggingConfig.componentConfig":           doc{"enableComponents": []string{"SYSTEM_COMPONENTS", "WORKLOADS"}},

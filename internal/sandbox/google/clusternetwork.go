@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"net/netip"
+	"slices"
 	"strings"
 )
 
@@ -24,7 +25,48 @@ func (r *request) connectCluster(name string, cluster doc) error {
 	cluster.set("networkConfig.network", network)
 	cluster.set("networkConfig.subnetwork", subnet)
 	r.openEndpoints(name, cluster)
+	if err := r.joinSubnet(name, cluster, network, subnet); err != nil {
+		return err
+	}
 	return allocateRanges(name, cluster)
+}
+
+// joinSubnet holds a cluster to what the sandbox knows of its subnet, and takes
+// from that the ranges which the cluster names.
+func (r *request) joinSubnet(name string, cluster doc, network, subnet string) error {
+	if r.originOf(compute, network) == absent {
+		return invalid("Network %q does not exist.", network)
+	}
+	if cluster.flag("ipAllocationPolicy.createSubnetwork") {
+		return nil
+	}
+	if matches(subnetPath, subnet) && strings.Split(subnet, "/")[3] != regionOf(r.part(3)) {
+		return invalid("The subnetwork %s is not in the cluster's region, %s.", subnet, regionOf(r.part(3)))
+	}
+	custom := madeHere(r.Tx, compute, network) && stored(r.Tx, compute, network).get("autoCreateSubnetworks") == false
+	if !r.Has(objectKey(compute, subnet)) && (custom || r.at(compute, subnet).declared() && lastPart(subnet) != lastPart(network)) {
+		return invalid("Network %q has no subnetwork %q in the cluster's region.", network, lastPart(subnet))
+	}
+	if !madeHere(r.Tx, compute, subnet) {
+		return nil
+	}
+	found := stored(r.Tx, compute, subnet)
+	if byID(r.Tx, found.str("network")) != network {
+		return invalid("The subnetwork %s is not in the network %s.", subnet, network)
+	}
+	r.recordUses(r.key(name), []reference{{compute, subnet}})
+	ranges := found.docs("secondaryIpRanges.*")
+	for _, use := range []string{"cluster", "services"} {
+		wanted := cluster.str("ipAllocationPolicy." + use + "SecondaryRangeName")
+		at := slices.IndexFunc(ranges, func(secondary doc) bool { return secondary.str("rangeName") == wanted })
+		switch {
+		case at >= 0:
+			cluster.set("ipAllocationPolicy."+use+"Ipv4CidrBlock", ranges[at]["ipCidrRange"])
+		case wanted != "":
+			return invalid("Secondary range %q does not exist in the subnetwork %s.", wanted, subnet)
+		}
+	}
+	return nil
 }
 
 // within is the name, from "projects/" on, of what a link, a name or a last part
@@ -44,7 +86,9 @@ func allocateRanges(name string, cluster doc) error {
 	if err := cmp.Or(podsErr, servicesErr); err != nil {
 		return err
 	}
-	if pods.Overlaps(services) {
+	// The sandbox's own choices may overlap a range that was given.
+	given := func(field string) bool { return strings.Contains(policy.str(field), ".") }
+	if pods.Overlaps(services) && given("clusterIpv4CidrBlock") && given("servicesIpv4CidrBlock") {
 		return invalid("The range of the pods, %s, overlaps that of the services, %s.", pods, services)
 	}
 	cluster["clusterIpv4Cidr"], cluster["servicesIpv4Cidr"] = pods.String(), services.String()
@@ -121,7 +165,7 @@ func (r *request) openEndpoints(name string, cluster doc) {
 		ipEndpoints + ".authorizedNetworksConfig": cluster["masterAuthorizedNetworksConfig"],
 	})
 	if cluster.flag(ipEndpoints + ".enablePublicEndpoint") {
-		cluster.fill(doc{ipEndpoints + ".authorizedNetworksConfig": doc{"gcpPublicCidrsAccessEnabled": true}})
+		cluster.fill(doc{ipEndpoints + ".authorizedNetworksConfig.gcpPublicCidrsAccessEnabled": !cluster.flag(ipEndpoints + ".authorizedNetworksConfig.enabled")})
 	}
 }
 

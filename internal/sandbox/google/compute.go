@@ -193,8 +193,8 @@ func byField(name string) func(any) string {
 func hostKey(project string) string { return "google/hosts/" + project }
 
 func shareNetworks(share bool) verb {
-	return func(r *request, host, body doc) (doc, error) {
-		if host.str("xpnProjectStatus") != "HOST" {
+	return func(r *request, _, body doc) (doc, error) {
+		if !r.mayBeHost(r.project()) {
 			return nil, invalid("Invalid resource usage: '%s is not a shared VPC host project.'.", r.name)
 		}
 		key := hostKey(path.Base(r.withProjectID("projects/" + body.str("xpnResource.id"))))

@@ -93,6 +93,7 @@ func (r *request) authorizeMethod() (refusal error) {
 	method, _ := methods.Find(r.service, r.Method, r.Path)
 	if len(method.Permissions) == 0 {
 		noteUnknown(r.Call, method)
+		r.Doubt = "The sandbox does not know what this call needs."
 	}
 	r.noteChange(method.ID)
 	var needs []need
@@ -102,6 +103,7 @@ func (r *request) authorizeMethod() (refusal error) {
 	for _, n := range append(needs, r.linkedNeeds(method.ID)...) {
 		if n.project == "" {
 			note(r.Call, n.permission, "")
+			r.Doubt = "The project, and so its policy, is not in the sandbox."
 			continue
 		}
 		refusal = cmp.Or(refusal, authorize(r.Call, n))
@@ -131,7 +133,7 @@ func (r *request) needOn(permission, service, name string) need {
 		if r.Get(objectKey(storage, n.name), &bucket) {
 			n.project, _ = useProject(r.Tx, bucket.str("projectNumber")) // Used when the bucket was made.
 		}
-	case service == iam && matches("projects/*/serviceAccounts/*", name):
+	case (service == iam || service == iamCredentials) && matches("projects/*/serviceAccounts/*", name):
 		return r.needOnAccount(permission, parts[1], parts[3])
 	case len(parts) > 1 && parts[0] == "projects":
 		n.project, _ = useProject(r.Tx, parts[1]) // The handler refuses a bad one.
@@ -152,6 +154,7 @@ func (r *request) needOnAccount(permission, project, id string) need {
 	if parts := strings.Split(name, "/"); ours && len(parts) > 1 {
 		project = parts[1]
 	} else {
+		project = cmp.Or(projectOfDefault(r.Tx, id), project)
 		name = "projects/" + project + "/serviceAccounts/" + id
 	}
 	project, _ = useProject(r.Tx, project) // "-" is no project.

@@ -13,14 +13,16 @@ import (
 )
 
 func TestEveryRouteHasPermissionsThatSomeRoleHolds(t *testing.T) {
-	// Google publishes none for the first two, the third takes none, and the rest are the sandbox's own.
+	// The catalogue has none for most of these. userinfo takes none, and the last two are the sandbox's own.
 	without := []string{
+		"serviceusage POST projects/*/services/*:generateServiceIdentity",
 		"container GET projects/*/locations/*/serverConfig",
 		"artifactregistry GET projects/*/locations/*/operations/*", "openidconnect GET userinfo",
 		"logging POST projects/*:route", "logging POST projects/*/locations/*/buckets/*:route",
 	}
 	owner, _ := roles.Google("roles/owner")
 	admin, _ := roles.Google("roles/storage.admin")
+	tokenCreator, _ := roles.Google("roles/iam.serviceAccountTokenCreator")
 	for name, s := range services() {
 		for _, r := range s.routes {
 			verb, pattern, _ := strings.Cut(r.pattern, " ")
@@ -33,7 +35,7 @@ func TestEveryRouteHasPermissionsThatSomeRoleHolds(t *testing.T) {
 				t.Errorf("%s %s is %+v", name, r.pattern, method)
 			}
 			for _, permission := range method.Permissions {
-				if !owner.Has(permission) && !admin.Has(permission) {
+				if !owner.Has(permission) && !admin.Has(permission) && !tokenCreator.Has(permission) {
 					t.Errorf("%s needs %s, which an owner lacks", method.ID, permission)
 				}
 			}

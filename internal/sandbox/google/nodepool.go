@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -145,14 +147,22 @@ func (r *request) settlePool(name string, cluster, pool doc, size int64) error {
 	for _, zone := range pool.strs("locations") {
 		id := fmt.Sprintf("gke-%s-%s-%s-grp", cluster.str("name"), pool.str("name"), fingerprint(name))
 		group := r.prefix(2) + "/zones/" + zone + "/instanceGroupManagers/" + id
-		r.Put(objectKey(compute, group), doc{
-			"name": id, "selfLink": computeLink + group, "targetSize": size,
-			"instanceGroup": computeLink + strings.Replace(group, "/instanceGroupManagers/", "/instanceGroups/", 1),
-		})
+		r.Put(objectKey(compute, group), r.nodeGroup(group, size))
 		links = append(links, computeLink+group)
 	}
 	pool["instanceGroupUrls"] = links
 	return cmp.Or(pool.between("config.diskSizeGb", 10, 65536), r.settleNodeIdentity(pool.sub("config")))
+}
+
+// nodeGroup is the managed instance group of a pool in one zone.
+func (r *request) nodeGroup(name string, size int64) doc {
+	id := lastPart(name)
+	return doc{
+		"kind": "compute#instanceGroupManager", "name": id, "id": strconv.FormatUint(stableHash(name)>>1, 10), "selfLink": computeLink + name,
+		"zone": computeLink + path.Dir(path.Dir(name)), "creationTimestamp": r.timestamp(), "baseInstanceName": strings.TrimSuffix(id, "-grp"),
+		"instanceGroup": computeLink + strings.Replace(name, "/instanceGroupManagers/", "/instanceGroups/", 1),
+		"targetSize":    size, "status": doc{"isStable": true}, "serviceAccount": agentOf(container+domain, r.project()),
+	}
 }
 
 func provisioningModel(config doc) string {

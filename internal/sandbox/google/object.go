@@ -17,8 +17,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 // This file serves what a bucket holds. A name may have slashes, so it is stored escaped.
@@ -184,23 +182,11 @@ func (r *request) readParts() (object doc, content []byte, err error) {
 	return object, content, err
 }
 
-// settleNotification requires Cloud Storage's agent to be allowed to publish to the topic.
+// settleNotification checks the form of the topic. notificationDuties has the grant that it needs.
 func settleNotification(r *request, notification, _ doc) error {
 	notification["id"] = r.part(3)
-	var bucket doc
-	r.Get(r.key(r.prefix(2)), &bucket)
-	topic, ok := r.parseReference(notification.str("topic"))
-	if !ok {
+	if _, ok := r.parseReference(notification.str("topic")); !ok {
 		return invalid("Invalid Google Cloud Pub/Sub topic %q.", notification.str("topic"))
-	}
-	if !r.Has(topic.key()) {
-		return nil // The check of references decides.
-	}
-	agent := "serviceAccount:" + storageAgent(bucket.str("projectNumber"))
-	held := append(projectRoles(r.Tx, agent, projectOf(topic.name)), rolesIn(loadPolicy(r.Tx, pubSub, topic.name), aliasesOf(agent, "", nil))...)
-	if !slices.ContainsFunc(held, func(role string) bool { return isNewRole(role) || holds(r.Tx, role, "pubsub.topics.publish") }) {
-		return sim.Errorf(http.StatusForbidden, "", "The service account '%s' does not have permission to publish messages to the Cloud Pub/Sub topic '%s'.",
-			storageAgent(bucket.str("projectNumber")), topic.name)
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func policyRoutes(readMethod, pattern string, find func(*request) (string, error
 		}
 		body, err := r.body()
 		asked, _ := strconv.ParseInt(r.param("options.requestedPolicyVersion"), 10, 64)
-		return loadPolicy(r.Tx, r.service, name).asVersion(max(asked, body.num("options.requestedPolicyVersion"))), err
+		return r.readBack(name).asVersion(max(asked, body.num("options.requestedPolicyVersion"))), err
 	}
 	set := func(r *request) (any, error) {
 		var body struct {
@@ -140,7 +140,7 @@ func (r *request) replacePolicy(name string, next policy) (policy, error) {
 		return policy{}, invalid("Specified policy version (%d) cannot be less than the existing policy version (3).", next.Version)
 	}
 	next.Bindings = mergeBindings(next.Bindings)
-	if err := r.checkBindings(next.Bindings); err != nil {
+	if err := cmp.Or(r.checkBindings(next.Bindings), r.admitNewGrants(policyKey(r.service, name), current, next)); err != nil {
 		return policy{}, err
 	}
 	return storePolicy(r.Tx, policyKey(r.service, name), next), nil

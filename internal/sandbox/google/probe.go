@@ -25,36 +25,59 @@ func (Cloud) Trials(c *sim.Call) ([]sim.Trial, error) {
 	}
 	for _, name := range p.names(logging, "projects/*/sinks/*") {
 		// A sink to its own project's log bucket has no writer, and needs none.
-		if sink := p.object(logging, name); sink.has("writerIdentity") && !sink.flag("disabled") {
+		if sink := stored(p.Tx, logging, name); sink.has("writerIdentity") && !sink.flag("disabled") {
 			trials = append(trials, p.sinkTrial(name, sink))
 		}
 	}
 	for _, name := range p.names(container, clusterPath) {
 		trials = append(trials, p.clusterTrials(name)...)
 	}
-	return trials, nil
+	objects := p.objects()
+	for _, o := range objects {
+		for _, d := range dutiesOf(p.Tx, o) {
+			t := p.dutyTrial(o.label(), d)
+			if outcome, why := databaseObstacle(p.Tx, o, d); outcome == sim.Denied {
+				t = t.Settle(outcome, why)
+			} else {
+				t.Doubt = why
+			}
+			trials = append(trials, t)
+		}
+		for _, s := range p.sendings(o) {
+			trials = append(trials, p.sendingTrial(s))
+		}
+	}
+	return slices.Concat(trials, p.federationTrials(), p.apiTrials(objects)), nil
 }
 
-// names lists the objects of a service that match a route's pattern.
+// objects lists the resources that were made here, in any service.
+func (p prober) objects() []object {
+	var objects []object
+	for _, served := range Objects(p.Tx) {
+		key := objectKey(served.Service, served.Name)
+		if o, ok := asObject(p.Tx, key, stored(p.Tx, served.Service, served.Name)); ok && !p.IsAssumed(key) {
+			objects = append(objects, o)
+		}
+	}
+	return objects
+}
+
+// names lists the objects of a service that were made here and match a route's pattern.
 func (p prober) names(service, pattern string) []string {
 	var names []string
 	for _, key := range p.Below(objectKey(service, "projects")) {
-		if name := strings.TrimPrefix(key, objectKey(service, "")); matches(pattern, name) {
+		if name := strings.TrimPrefix(key, objectKey(service, "")); matches(pattern, name) && !p.IsAssumed(key) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-func (p prober) object(service, name string) (object doc) {
-	p.Get(objectKey(service, name), &object)
-	return object
-}
-
 // standIn makes an object that is not declared.
 func (p prober) standIn(service, name string) {
 	if !p.Has(objectKey(service, name)) {
 		p.Put(objectKey(service, name), doc{"name": name})
+		p.Assume(objectKey(service, name), name)
 	}
 }
 
@@ -70,8 +93,11 @@ func (p prober) as(who, email string, scopes ...string) sim.Trial {
 		Token: &sim.Token{Principal: "serviceAccount:" + strings.ToLower(email), Scopes: scopes},
 	}
 	if name, ours := accountName(strings.ToLower(email)); ours {
-		if account := p.object(iam, name); account == nil || account.flag("disabled") {
+		if account := stored(p.Tx, iam, name); account == nil || account.flag("disabled") {
 			return t.Settle(sim.Denied, "The service account is deleted or disabled, so it gets no token.")
+		}
+		if !madeHere(p.Tx, iam, name) {
+			t.Excuse = outsideAccount
 		}
 	}
 	return t
@@ -80,22 +106,23 @@ func (p prober) as(who, email string, scopes ...string) sim.Trial {
 // call aims a trial at a custom method of a resource.
 func call(t sim.Trial, what, service, name, verb string) sim.Trial {
 	t.What, t.Where = what, name
-	t.URL = (&url.URL{Scheme: "https", Host: service + domain, Path: services()[service].base + name + ":" + verb}).String()
+	t.URL = (&url.URL{Scheme: "https", Host: service + domain, Path: cmp.Or(services()[service].base, "/v1/") + name + ":" + verb}).String()
 	return t
 }
 
 // deadLetterTrials moves a message as the Pub/Sub service agent does: it
 // publishes a copy and then acknowledges the original.
 func (p prober) deadLetterTrials(name string) []sim.Trial {
-	topic := p.object(pubSub, name).str("deadLetterPolicy.deadLetterTopic")
+	topic := stored(p.Tx, pubSub, name).str("deadLetterPolicy.deadLetterTopic")
 	if topic == "" {
 		return nil
 	}
 	agent := p.as("subscription "+path.Base(name), agentOf(google.PubSub, projectOf(name)))
-	return []sim.Trial{
-		call(agent, "publish a dead letter", pubSub, topic, "publish"),
-		call(agent, "acknowledge a dead-lettered message", pubSub, name, "acknowledge"),
+	publish := call(agent, "publish a dead letter", pubSub, topic, "publish")
+	if p.IsAssumed(objectKey(pubSub, topic)) {
+		publish.Excuse = outsideTarget
 	}
+	return []sim.Trial{publish, call(agent, "acknowledge a dead-lettered message", pubSub, name, "acknowledge")}
 }
 
 func (p prober) sinkTrial(name string, sink doc) sim.Trial {
@@ -110,7 +137,9 @@ func (p prober) sinkTrial(name string, sink doc) sim.Trial {
 		return call(t, "publish log entries", pubSub, target, "publish")
 	case service == logging:
 		return call(t, "route log entries", logging, target, "route")
-	case service == storage && p.Has(objectKey(storage, "b/"+target)):
+	case service == bigQuery && madeHere(p.Tx, bigQuery, byID(p.Tx, target)):
+		return p.aim(t, duty{permission: "bigquery.tables.updateData", service: bigQuery, name: byID(p.Tx, target)})
+	case service == storage && madeHere(p.Tx, storage, "b/"+target):
 		t.URL = "https://" + storage + domain + "/upload/storage/v1/b/" + url.PathEscape(target) + "/o?uploadType=media&name=stand-in"
 		return t
 	}
@@ -120,7 +149,7 @@ func (p prober) sinkTrial(name string, sink doc) sim.Trial {
 // clusterTrials has a node of each pool, and one that the cluster would
 // provision, pull an image and write logs.
 func (p prober) clusterTrials(name string) []sim.Trial {
-	cluster := p.object(container, name)
+	cluster := stored(p.Tx, container, name)
 	var trials []sim.Trial
 	for _, pool := range sim.Load[doc](p.Tx, p.Children(objectKey(container, name+"/nodePools"))) {
 		who := fmt.Sprintf("node of pool %s in cluster %s", pool.str("name"), cluster.str("name"))
@@ -145,10 +174,7 @@ func (p prober) nodeTrials(who, name string, cluster, config doc) []sim.Trial {
 	node := p.as(who, email, scopes...)
 	var trials []sim.Trial
 	for _, repository := range p.repositoriesFor(node.Token.Principal, project) {
-		parts, t := strings.Split(repository, "/"), node
-		t.Method, t.What, t.Where = http.MethodGet, "pull an image", parts[3]+dockerSuffix+"/"+parts[1]+"/"+parts[5]
-		t.URL = "https://" + parts[3] + dockerSuffix + "/v2/" + parts[1] + "/" + parts[5] + "/stand-in/manifests/latest"
-		trials = append(trials, t)
+		trials = append(trials, pull(node, repository))
 	}
 	if cluster.str("loggingService") != "none" {
 		t := call(node, "write logs", logging, "entries", "write")
@@ -158,13 +184,21 @@ func (p prober) nodeTrials(who, name string, cluster, config doc) []sim.Trial {
 	return trials
 }
 
+// pull aims a trial at an image in a repository.
+func pull(t sim.Trial, repository string) sim.Trial {
+	parts := strings.Split(repository, "/")
+	t.Method, t.What, t.Where = http.MethodGet, "pull an image", parts[3]+dockerSuffix+"/"+parts[1]+"/"+parts[5]
+	t.URL = "https://" + parts[3] + dockerSuffix + "/v2/" + parts[1] + "/" + parts[5] + "/stand-in/manifests/latest"
+	return t
+}
+
 // repositoriesFor guesses where a node's images are, which no configuration
 // says: in the repositories whose policies name its account, else in one of its
 // project's, else in a stand-in there.
 func (p prober) repositoriesFor(member, project string) []string {
 	var named, local []string
 	for _, name := range p.names(artifactRegistry, "projects/*/locations/*/repositories/*") {
-		if p.object(artifactRegistry, name).str("format") != "DOCKER" {
+		if stored(p.Tx, artifactRegistry, name).str("format") != "DOCKER" {
 			continue
 		}
 		if slices.ContainsFunc(loadPolicy(p.Tx, artifactRegistry, name).Bindings, func(b binding) bool { return slices.Contains(b.Members, member) }) {

@@ -62,7 +62,7 @@ func TestDeadLettersNeedBothGrants(t *testing.T) {
 	p.grantOnly(sub, agent, "roles/pubsub.subscriber")
 	p.want(2)
 	p.grantOnly(sub, agent, "roles/pubsub.viewer")
-	p.want(1, "Permission 'pubsub.subscriptions.consume' denied on resource 'projects/demo-project/subscriptions/work': the caller holds only roles/pubsub.viewer")
+	p.want(1, "Permission 'pubsub.subscriptions.consume' denied on resource 'projects/demo-project/subscriptions/work': the caller holds only roles/pubsub.serviceAgent, roles/pubsub.viewer")
 	p.grantOnly(probedProject, agent, "roles/pubsub.editor")
 	p.want(2)
 	p.grantOnly(dead, agent) // The topic is in another project.

@@ -77,6 +77,14 @@ func rowOf(kind string) row {
 			dnsRows(),
 			bigQueryRows(),
 			storageRows(),
+			agentRows(),
+			secretRows(),
+			kmsRows(),
+			runRows(),
+			functionRows(),
+			eventarcRows(),
+			schedulerRows(),
+			federationRows(),
 		} {
 			maps.Copy(rowsByKind, rows)
 		}

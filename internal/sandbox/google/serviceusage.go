@@ -1,14 +1,16 @@
 package google
 
 import (
+	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/tenon-iac/tenon/internal/catalog/google"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
-// Only enabled services are stored. The other handlers do not ask for them,
-// since a configuration may rightly count on APIs that were enabled by hand.
+// Only enabled services are stored, and a mark for each that was disabled.
 func serviceUsageRoutes() []route {
 	return []route{
 		{"GET projects/*/services", listObjects},
@@ -16,6 +18,7 @@ func serviceUsageRoutes() []route {
 		{"POST projects/*/services/*:enable", func(r *request) (any, error) { return r.enable(r.part(3)) }},
 		{"POST projects/*/services:batchEnable", batchEnable},
 		{"POST projects/*/services/*:disable", disableService},
+		{"POST projects/*/services/*:generateServiceIdentity", generateServiceIdentity},
 		{"GET operations/*", getOperation},
 	}
 }
@@ -36,14 +39,21 @@ func getService(r *request) (any, error) {
 }
 
 func (r *request) enable(ids ...string) (any, error) {
+	response := doc{}
 	for _, id := range ids {
 		enabled, err := r.describeService(id, "ENABLED")
 		if err != nil {
 			return nil, err
 		}
 		r.Put(r.key(r.prefix(3)+"/"+id), enabled)
+		r.Delete(disabledKey(r.project(), id))
+		if r.verb == "enable" {
+			response["service"] = enabled
+		} else {
+			response["services"] = append(response.list("services"), enabled)
+		}
 	}
-	return r.startOperation("", doc{})
+	return r.startOperation("", response)
 }
 
 func batchEnable(r *request) (any, error) {
@@ -62,5 +72,44 @@ func disableService(r *request) (any, error) {
 		return nil, failedPrecondition("The service %s is not currently enabled.", r.part(3))
 	}
 	r.Delete(r.key(r.name))
+	r.Put(disabledKey(r.project(), r.part(3)), true)
 	return r.startOperation("", doc{})
+}
+
+func disabledKey(project, api string) string { return indexKey("disabled", project+"/"+api) }
+
+// mustBeEnabled reports whether an API is known to be off in a new project, and to
+// be asked of the project that holds its objects.
+func mustBeEnabled(api string) bool {
+	_, known := google.ServiceOf(api)
+	return known && api != billing+domain && google.NeedsEnabling(api)
+}
+
+// isEnabled reports whether an API was enabled here, by itself or along with another.
+func isEnabled(tx *sim.Tx, project, api string) bool {
+	return !tx.Has(disabledKey(project, api)) && slices.ContainsFunc(tx.Children(objectKey(serviceUsage, "projects/"+project+"/services")), func(key string) bool {
+		return lastPart(key) == api || google.MayEnable(lastPart(key), api)
+	})
+}
+
+// checkEnabled refuses a call to an API that is surely off: it was disabled here,
+// or the project was made here and it was not enabled. Any other was perhaps enabled
+// long ago, unless the configuration enables it: then writes must wait for that.
+// Reads need not, or a data source would stop the first plan.
+func (r *request) checkEnabled() error {
+	api, project := r.service+domain, r.project()
+	if project == "" || !mustBeEnabled(api) || isEnabled(r.Tx, project, api) {
+		return nil
+	}
+	enables := func(b sim.Block) bool {
+		return string(b.Arguments["service"]) == api && r.Declared.MayName(cmp.Or(b.Arguments["project"], "*"), project)
+	}
+	advice := "Enable it with a google_project_service, and depend on that."
+	switch {
+	case r.Method != http.MethodGet && r.Method != http.MethodDelete && r.verb != "getIamPolicy" && slices.ContainsFunc(r.Declared.MakesOf("google_project_service"), enables):
+		advice = "Depend on the google_project_service that enables it."
+	case !r.Has(disabledKey(project, api)) && !madeHere(r.Tx, resourceManager, "projects/"+project):
+		return nil
+	}
+	return sim.Errorf(http.StatusForbidden, "", "SERVICE_DISABLED: %s has not been used in project %s before or it is disabled. %s", api, project, advice)
 }

@@ -53,7 +53,6 @@ func settleSubscription(r *request, sub doc) error {
 		"pushConfig": doc{}, "expirationPolicy": doc{"ttl": "2678400s"},
 	})
 	for block, defaults := range map[string]doc{
-		"deadLetterPolicy":   {"maxDeliveryAttempts": 5},
 		"retryPolicy":        {"minimumBackoff": "10s", "maximumBackoff": "600s"},
 		"bigqueryConfig":     {"state": "ACTIVE"},
 		"cloudStorageConfig": {"state": "ACTIVE", "maxDuration": "300s"},

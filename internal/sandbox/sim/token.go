@@ -20,6 +20,8 @@ type Token struct {
 	Tenant string `json:"tid,omitempty"`
 	// Scopes are Google OAuth scopes, or the Azure resource asked for.
 	Scopes []string `json:"scopes,omitempty"`
+	// Audience is set in a Google ID token, which has no scopes: it is whom the token is for.
+	Audience string `json:"audience,omitempty"`
 	// Run tells one command of the deployer from another. A workload has none.
 	Run string `json:"run,omitempty"`
 	// Expires is zero for a token that does not.

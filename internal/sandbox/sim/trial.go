@@ -34,6 +34,12 @@ type Trial struct {
 	Token *Token
 	// Absent, if set, is why the attempt is Untried if the call is let in and finds nothing.
 	Absent string
+	// Excuse, if set, says why the real cloud might allow what the sandbox refuses.
+	// A refusal is then Untried.
+	Excuse string
+	// Doubt, if set, says why the real cloud might refuse what the sandbox allows.
+	// A success is then Untried.
+	Doubt string
 	// Judge, if set, reads a successful answer and says what is wrong with it,
 	// or nothing.
 	Judge func(body []byte) (why string)
