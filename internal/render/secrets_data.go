@@ -6,6 +6,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/tenon-iac/tenon/internal/addr"
+	"github.com/tenon-iac/tenon/internal/change"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/schema"
 	"github.com/tenon-iac/tenon/internal/state"
@@ -68,7 +69,7 @@ func (t Style) forPlan(pl *plan.Plan) Style {
 		lists = append(lists, d.Previews)
 	}
 	for _, c := range slices.Concat(lists...) {
-		if !isTerraformData(c.Addr.Local) {
+		if !isTerraformData(c.Addr.Local) || c.Action == change.NoOp { // the state has its input
 			continue
 		}
 		if input := inputOf(c.After); !isAbsent(input) && schema.ContainsMarked(input) {
