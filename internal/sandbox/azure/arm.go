@@ -35,6 +35,8 @@ func serveARM(r *request) (sim.Reply, error) {
 	}
 	k := r.kinds.named(id.kind)
 	switch {
+	case k != nil && k.serve != nil:
+		return k.serve(r, id)
 	case id.name == "" && r.Method == http.MethodPost:
 		return r.act(id)
 	case k == nil:
@@ -175,8 +177,6 @@ func (r *request) list(id resourceID, k *kind) (sim.Reply, error) {
 		return r.listDefinitions(id)
 	case k.name == azure.RoleAssignment:
 		return r.listAssignments(id)
-	case k.collection != nil:
-		return k.collection(r, id)
 	case k.builtIn != nil:
 		return sim.OK(doc{"value": append(k.builtInAt(parseID(id.parent)), r.bodies(r.Children(keyOf(id.path)))...)})
 	case isScopeRoot(id.parent) && k.name != azure.ResourceGroup && (k.tracked || !k.anyScope):

@@ -57,7 +57,8 @@ func balancerKinds() []*kind {
 // admitBalancingRule shows a rule's one pool under both the old name and the new.
 func admitBalancingRule(_ *request, w *write) error {
 	const one, many = "properties.backendAddressPool", "properties.backendAddressPools"
-	switch pools := w.body.docs(many); {
+	pools := w.body.docs(many)
+	switch {
 	case len(pools) == 1:
 		w.body.set(one, pools[0].clone())
 	case len(pools) == 0 && w.body.has(one):
@@ -102,7 +103,7 @@ func gatewayKinds() []*kind {
 			"properties.virtualNetworkGateway1.properties", "properties.virtualNetworkGateway2.properties", "properties.localNetworkGateway2.properties",
 		},
 		defaults: `{"properties": {"connectionProtocol": "IKEv2", "connectionMode": "Default", "routingWeight": 0}}`,
-		views: map[string]func(*request, doc) (sim.Reply, error){
+		views: handlers{
 			"sharedkey": func(_ *request, connection doc) (sim.Reply, error) {
 				return sim.OK(doc{"value": connection.str("properties.sharedKey")})
 			},

@@ -57,6 +57,8 @@ type kind struct {
 	documents map[string]string
 	// usedBy gives the read-only lists below properties that name the users of one type.
 	usedBy map[string]string
+	// forgets lists the paths of the objects that are not kept when they are empty.
+	forgets []string
 	// inUse is the code that refuses a deletion while another resource refers to this.
 	inUse string
 	// unshaped types take nothing from the catalogue, whose shape is of another API.
@@ -88,8 +90,8 @@ type kind struct {
 	views map[string]func(*request, doc) (sim.Reply, error)
 	// builtIn gives the objects that the service itself has below a parent, with no IDs.
 	builtIn func(parent resourceID) []doc
-	// collection answers the GET of a collection that is not stored.
-	collection func(*request, resourceID) (sim.Reply, error)
+	// serve answers every call about a type that is not stored as resources are.
+	serve func(*request, resourceID) (sim.Reply, error)
 	// members lists what a private endpoint to one of its groups must reach.
 	members func(r *request, target doc, group azure.Link) ([]member, error)
 
@@ -102,6 +104,9 @@ type kind struct {
 	names   *regexp.Regexp
 	compile sync.Once
 }
+
+// handlers are a kind's actions or views.
+type handlers = map[string]func(*request, doc) (sim.Reply, error)
 
 // answer is one of ARM's ways to answer a write.
 type answer int

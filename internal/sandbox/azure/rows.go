@@ -9,7 +9,7 @@ import "slices"
 func rowKinds() []*kind {
 	return slices.Concat(
 		interfaceKinds(), routingKinds(), balancerKinds(), gatewayKinds(), publicDNSKinds(), machineKinds(),
-		networkRows(), monitorRows(), databaseRows(), messagingRows(), analyticsRows(), applicationRows(), governanceRows(),
+		networkRows(), monitorRows(), databaseRows(), messagingRows(), analyticsRows(), applicationRows(), automationRows(), governanceRows(),
 	)
 }
 

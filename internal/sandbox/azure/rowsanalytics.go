@@ -1,6 +1,6 @@
 package azure
 
-import "github.com/tenon-iac/tenon/internal/sandbox/sim"
+import "github.com/tenon-iac/tenon/internal/catalog/azure"
 
 func analyticsRows() []*kind {
 	const (
@@ -15,8 +15,10 @@ func analyticsRows() []*kind {
 		{name: cognitive + "/deployments", defaults: props(`"versionUpgradeOption": "OnceNewDefaultVersionAvailable"`)},
 		{name: learning, defaults: `{"kind": "Default", "properties": {"discoveryUrl": "https://{location}.api.azureml.ms/discovery",
 			"description": "", "friendlyName": "", "hbiWorkspace": false}}`},
-		{name: "Microsoft.DataFactory/factories", defaults: props(`"version": "2018-06-01"`)},
-		{name: "Microsoft.Databricks/workspaces", defaults: props(`"workspaceUrl": "adb-{hex}.1.azuredatabricks.net"`)},
+		{
+			name: "Microsoft.Databricks/workspaces", defaults: props(`"workspaceUrl": "adb-{hex}.1.azuredatabricks.net"`),
+			settle: settleDatabricks, removed: databricksRemoved,
+		},
 		{name: "Microsoft.Kusto/clusters", defaults: props(`"uri": "https://{label}.{location}.kusto.windows.net",
 			"dataIngestionUri": "https://ingest-{label}.{location}.kusto.windows.net", "engineType": "V3", "enableAutoStop": true, "enableDiskEncryption": false,
 			"enableDoubleEncryption": false, "enableStreamingIngest": false, "publicIPType": "IPv4", "publicNetworkAccess": "Enabled",
@@ -32,7 +34,7 @@ func analyticsRows() []*kind {
 			defaults: props(`"clusterState": "Running", "connectivityEndpoints": [
 				{"name": "SSH", "protocol": "TCP", "port": 22, "location": "{label}-ssh.azurehdinsight.net"},
 				{"name": "HTTPS", "protocol": "TCP", "port": 443, "location": "{label}.azurehdinsight.net"}]`),
-			actions: map[string]func(*request, doc) (sim.Reply, error){"configurations": answerKept("configurations")},
+			actions: handlers{"configurations": answerKept("configurations")},
 		},
 		{name: cluster + "/extensions", stateless: true, always: []string{"clustermonitoring", "azureMonitor"}, defaults: `{"clusterMonitoringEnabled": false}`},
 	}...)
@@ -43,4 +45,28 @@ func admitAnalyticsCluster(_ *request, w *write) error {
 		w.carried = []doc{{"configurations": configurations}}
 	}
 	return nil
+}
+
+const managedGroup = "properties.managedResourceGroupId"
+
+// settleDatabricks makes a workspace's own group, with a network unless it is given one.
+func settleDatabricks(r *request, w *write) error {
+	group := parseID(w.body.str(managedGroup))
+	if !group.is(azure.ResourceGroup) || !within(group.path, subscriptionID) || r.load(group.path) != nil {
+		return nil
+	}
+	err := r.put(group, doc{"location": w.body["location"], "managedBy": w.id()})
+	if err != nil || w.body.has("properties.parameters.customVirtualNetworkId") {
+		return err
+	}
+	network := parseDoc(props(`"addressSpace": {"addressPrefixes": ["10.139.0.0/16"]}`)).merge(doc{"location": w.body["location"]})
+	return r.put(parseID(group.path+"/providers/"+azure.VirtualNetwork+"/workers-vnet"), network)
+}
+
+func databricksRemoved(r *request, workspace doc) error {
+	group := r.find(workspace.str(managedGroup), azure.ResourceGroup)
+	if !group.is("managedBy", workspace.id()) {
+		return nil
+	}
+	return r.remove(group.id())
 }

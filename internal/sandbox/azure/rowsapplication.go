@@ -1,27 +1,38 @@
 package azure
 
 import (
+	"cmp"
+	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 func applicationRows() []*kind {
 	return slices.Concat(apiRows(), recoveryRows(), softDeleting(&kind{
-		name:     "Microsoft.AppConfiguration/configurationStores",
+		name: "Microsoft.AppConfiguration/configurationStores", forgets: []string{"properties.encryption.keyVaultProperties"},
 		defaults: props(`"endpoint": "https://{label}.azconfig.io", "disableLocalAuth": false, "enablePurgeProtection": false, "softDeleteRetentionInDays": 7`),
 	}, "deletedConfigurationStores", "properties.createMode"), []*kind{
 		{name: "Microsoft.ContainerInstance/containerGroups", defaults: props(`"sku": "Standard", "initContainers": [], "ipAddress?": {"ip": "198.18.255.2"},
 			"instanceView": {"state": "Running", "events": []},
 			"containers[]": {"properties": {"environmentVariables": [], "ports": [], "instanceView": {"restartCount": 0, "currentState": {"state": "Running", "startTime": "{created}"}}}}`)},
+		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: handlers{
+			"retrieveregistrationtoken": func(_ *request, pool doc) (sim.Reply, error) {
+				return sim.OK(pool.obj("properties.registrationInfo").clone())
+			},
+		}},
 		{name: "Microsoft.DesktopVirtualization/applicationGroups", brings: map[string]string{"desktops/SessionDesktop": props(`"friendlyName": "SessionDesktop"`)}},
-		{name: "Microsoft.Compute/locations/publishers/artifactTypes/offers/skus/versions", collection: listImageVersions},
+		{name: "Microsoft.Compute/locations/publishers/artifactTypes/offers/skus/versions", serve: listImageVersions},
 	})
 }
 
 // listImageVersions says that every image of the marketplace has one version.
-func listImageVersions(_ *request, id resourceID) (sim.Reply, error) {
+func listImageVersions(r *request, id resourceID) (sim.Reply, error) {
+	if r.Method != http.MethodGet || id.name != "" {
+		return sim.Reply{}, r.Unimplemented()
+	}
 	_, rest, _ := strings.Cut(strings.ToLower(id.path), "/locations/")
 	location, _, _ := strings.Cut(rest, "/")
 	return sim.OK([]doc{{"id": id.path + "/" + imageVersion, "name": imageVersion, "location": location}})
@@ -32,6 +43,7 @@ func recoveryRows() []*kind {
 	return []*kind{
 		{name: vault, defaults: props(`"redundancySettings": {"standardTierStorageRedundancy": "GeoRedundant", "crossRegionRestore": "Disabled"}`)},
 		setting(vault+"/backupconfig", "vaultconfig", props(`"enhancedSecurityState": "Enabled", "softDeleteFeatureState": "Enabled"`)),
+		{name: vault + "/backupPolicies", stateless: true, admit: admitBackupPolicy},
 		setting(vault+"/replicationVaultSettings", "default", ""),
 	}
 }
@@ -47,11 +59,11 @@ func apiRows() []*kind {
 				"hostnameConfigurations": [{"type": "Proxy", "hostName": "{label}.azure-api.net", "certificateSource": "BuiltIn",
 					"defaultSslBinding": true, "negotiateClientCertificate": false}]`),
 	}, "deletedservices", "properties.restore"), []*kind{
-		{name: apis + "/apis", stateless: true, defaults: props(`"subscriptionKeyParameterNames": {"header": "Ocp-Apim-Subscription-Key", "query": "subscription-key"}`)},
+		{name: apis + "/apis", stateless: true, admit: admitAPI, defaults: props(`"subscriptionKeyParameterNames": {"header": "Ocp-Apim-Subscription-Key", "query": "subscription-key"}`)},
 		{name: apis + "/products", stateless: true, defaults: props(`"state": "notPublished"`)},
 		{name: apis + "/subscriptions", stateless: true, defaults: props(`"state": "active", "allowTracing": false`)},
 		{name: apis + "/portalsettings", stateless: true, always: []string{"signin", "signup", "delegation"}},
-		{name: apis + "/tenant", stateless: true, always: []string{"access", "gitAccess"}, actions: map[string]func(*request, doc) (sim.Reply, error){
+		{name: apis + "/tenant", stateless: true, always: []string{"access", "gitAccess"}, actions: handlers{
 			"listsecrets": func(r *request, access doc) (sim.Reply, error) {
 				return sim.OK(doc{
 					"id": access.name(), "enabled": access.flag("properties.enabled"),
@@ -60,4 +72,43 @@ func apiRows() []*kind {
 			},
 		}},
 	}...)
+}
+
+// admitAPI reads the revision from a name such as "echo;rev=2".
+func admitAPI(_ *request, w *write) error {
+	_, revision, _ := strings.Cut(w.body.name(), ";rev=")
+	w.once("properties.apiRevision", func() string { return cmp.Or(revision, "1") })
+	w.body.set("properties.isCurrent", w.body.str("properties.apiRevision") == "1")
+	if !w.body.has("properties.type") {
+		w.body.set("properties.type", w.body.get("properties.apiType"))
+	}
+	return nil
+}
+
+func admitHostPool(r *request, w *write) error {
+	info := w.body.obj("properties.registrationInfo")
+	switch {
+	case info.is("registrationTokenOperation", "Delete"):
+		w.body.set("properties.registrationInfo", nil)
+	case info.is("registrationTokenOperation", "Update"):
+		info.merge(doc{"token": r.NewUUID(), "registrationTokenOperation": "None"})
+	}
+	return nil
+}
+
+// admitBackupPolicy gives a date to the times of day that have none.
+func admitBackupPolicy(r *request, w *write) error {
+	schedule := w.body.obj("properties.schedulePolicy")
+	for _, path := range []string{"scheduleRunTimes", "dailySchedule.scheduleRunTimes", "weeklySchedule.scheduleRunTimes"} {
+		times, _ := schedule.get(path).([]any)
+		for i, text := range schedule.strs(path) {
+			if !strings.Contains(text, "T") {
+				times[i] = r.Now.Format(time.DateOnly) + "T" + text
+			}
+		}
+	}
+	if start := schedule.str("hourlySchedule.scheduleWindowStartTime"); start != "" && !strings.Contains(start, "T") {
+		schedule.set("hourlySchedule.scheduleWindowStartTime", r.Now.Format(time.DateOnly)+"T"+start)
+	}
+	return nil
 }

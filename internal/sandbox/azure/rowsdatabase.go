@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,14 +26,12 @@ func sqlRows() []*kind {
 				"isLedgerOn": false, "readScale": "Disabled", "requestedBackupStorageRedundancy": "Geo", "zoneRedundant": false}}`,
 		},
 		setting(database+"/transparentDataEncryption", "current", props(`"state": "Enabled"`)),
-		setting(database+"/backupLongTermRetentionPolicies", "default",
-			props(`"weeklyRetention": "PT0S", "monthlyRetention": "PT0S", "yearlyRetention": "PT0S", "weekOfYear": 0`)),
-		setting(database+"/backupShortTermRetentionPolicies", "default", props(`"retentionDays": 7, "diffBackupIntervalInHours": 12`)),
 		setting(database+"/geoBackupPolicies", "Default", props(`"state": "Enabled"`)),
 		{
 			name: azure.SQLServer + "/elasticPools", stateless: true, inUse: "ElasticPoolNotEmpty",
 			defaults: `{"kind": "pool", "properties": {` + maintenance + `, "zoneRedundant": false}}`,
 		},
+		{name: azure.SQLServer + "/jobAgents/jobs", stateless: true, defaults: props(`"schedule": {"type": "Once", "enabled": false}`)},
 		setting(azure.SQLServer+"/encryptionProtector", "current", props(`"serverKeyType": "ServiceManaged", "serverKeyName": "ServiceManaged"`)),
 		setting(azure.SQLServer+"/devOpsAuditingSettings", "Default", props(`"state": "Disabled"`)),
 		{name: azure.SQLServer + "/virtualNetworkRules", stateless: true, defaults: props(`"ignoreMissingVnetServiceEndpoint": false`)},
@@ -50,6 +47,13 @@ func sqlRows() []*kind {
 			setting(owner+"/auditingSettings", "default", props(auditing)), setting(owner+"/extendedAuditingSettings", "default", props(auditing)),
 			setting(owner+"/securityAlertPolicies", "Default", props(alerts)), setting(owner+"/vulnerabilityAssessments", "Default", props(scans)),
 			setting(owner+"/advancedThreatProtectionSettings", "Default", props(`"state": "Disabled"`)),
+		)
+	}
+	for _, owner := range []string{database, "Microsoft.Sql/managedInstances/databases"} {
+		rows = append(rows,
+			setting(owner+"/backupLongTermRetentionPolicies", "default",
+				props(`"weeklyRetention": "PT0S", "monthlyRetention": "PT0S", "yearlyRetention": "PT0S", "weekOfYear": 0`)),
+			setting(owner+"/backupShortTermRetentionPolicies", "default", props(`"retentionDays": 7, "diffBackupIntervalInHours": 12`)),
 		)
 	}
 	return rows
@@ -114,12 +118,8 @@ func cacheRows() []*kind {
 			name: "Microsoft.Cache/redis", host: hostUnder(".redis.cache.windows.net"), hostTaken: "NameNotAvailable",
 			defaults: props(`"hostName": "{label}.redis.cache.windows.net", "port": 6379, "sslPort": 6380, "publicNetworkAccess": "Enabled",
 				"redisVersion": "6.0", "updateChannel": "Stable", "enableNonSslPort": false, "redisConfiguration": {"maxclients": "1000"}`),
-			admit: func(_ *request, w *write) error {
-				w.body.set("properties.redisVersion", cmp.Or(map[string]string{"4": "4.0", "6": "6.0"}[w.body.str("properties.redisVersion")], w.body.str("properties.redisVersion")))
-				return nil
-			},
 		},
 		{name: enterprise, optional: []string{"properties.publicNetworkAccess"}, defaults: props(`"hostName": "{label}.{location}.redis.azure.net"`)},
-		{name: enterprise + "/databases", defaults: props(`"clientProtocol": "Encrypted", "evictionPolicy": "VolatileLRU", "port": 10000`)},
+		{name: enterprise + "/databases", unchecked: []string{"properties.geoReplication"}, defaults: props(`"clientProtocol": "Encrypted", "evictionPolicy": "VolatileLRU", "port": 10000`)},
 	}
 }

@@ -30,7 +30,7 @@ func governanceRows() []*kind {
 			name: deploymentType, secret: []string{"properties.template"}, admit: admitDeployment,
 			settle:   keepCarried("template"),
 			defaults: props(`"providers": [], "outputResources": [], "timestamp": "{created}"`),
-			actions:  map[string]func(*request, doc) (sim.Reply, error){"exporttemplate": answerKept("template")},
+			actions:  handlers{"exporttemplate": answerKept("template")},
 		},
 	}
 }

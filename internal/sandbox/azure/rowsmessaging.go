@@ -49,10 +49,10 @@ func messagingRows() []*kind {
 					"fallbackRoute": {"name": "$fallback", "source": "DeviceMessages", "condition": "true", "endpointNames": ["events"], "isEnabled": true}}`),
 			admit:   keepPolicies,
 			settle:  settlePolicies,
-			actions: map[string]func(*request, doc) (sim.Reply, error){"listkeys": answerKept("policies")},
+			actions: handlers{"listkeys": answerKept("policies")},
 		},
 		{name: "Microsoft.Devices/IotHubs/IotHubKeys", always: []string{anyName},
-			actions: map[string]func(*request, doc) (sim.Reply, error){"listkeys": readPolicy}},
+			actions: handlers{"listkeys": readPolicy}},
 	}
 }
 

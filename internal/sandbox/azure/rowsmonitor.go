@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 const insights = "Microsoft.Insights/"
@@ -22,6 +24,7 @@ func monitorRows() []*kind {
 				"ConnectionString": "InstrumentationKey={guid2};IngestionEndpoint=https://{location}-0.in.applicationinsights.azure.com/;ApplicationId={guid}",
 				"RetentionInDays": 90, "IngestionMode": "LogAnalytics", "Ver": "v2",
 				"publicNetworkAccessForIngestion": "Enabled", "publicNetworkAccessForQuery": "Enabled"`),
+			actions: handlers{"apikeys": createInsightsKey},
 			documents: map[string]string{"currentbillingfeatures": `{"CurrentBillingFeatures": ["Basic"],
 				"DataVolumeCap": {"Cap": 100, "MaxHistoryCap": 1000, "ResetTime": 0, "WarningThreshold": 90, "StopSendNotificationWhenHitCap": false}}`},
 		},
@@ -78,4 +81,15 @@ func diagnosticCategories(parent resourceID) []doc {
 		categories = append(categories, doc{"name": name, "properties": doc{"categoryType": "Logs", "categoryGroups": []string{"allLogs"}}})
 	}
 	return categories
+}
+
+// createInsightsKey serves the POST that makes a key, which is shown only then.
+func createInsightsKey(r *request, component doc) (sim.Reply, error) {
+	key := doc{}
+	if err := r.Decode(&key); err != nil {
+		return sim.Reply{}, err
+	}
+	key = key.clone().merge(doc{"id": component.id() + "/apiKeys/" + r.NewUUID(), "createdDate": r.timestamp()})
+	r.save(&record{Created: r.Now, Body: key}, nil)
+	return sim.OK(key.clone().merge(doc{"apiKey": sim.StableUUID(key.id())}))
 }

@@ -182,6 +182,11 @@ func admitShape(_ *request, w *write) error {
 	for _, path := range k.computed {
 		w.body.set(path, w.old.get(path))
 	}
+	for _, path := range k.forgets {
+		if len(w.body.obj(path)) == 0 {
+			w.body.set(path, nil)
+		}
+	}
 	for _, path := range k.fixed {
 		switch {
 		case !w.old.has(path):
