@@ -3,8 +3,6 @@ package azure
 import (
 	"regexp"
 	"strings"
-
-	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 const (
