@@ -28,7 +28,8 @@ func sqlKinds() []*kind {
 		choices: map[string][]string{"properties.version": {"2.0", "12.0"}},
 		defaults: `{"kind": "v12.0", "properties": {"version": "12.0", "state": "Ready", "minimalTlsVersion": "1.2",
 			"publicNetworkAccess": "Enabled", "restrictOutboundNetworkAccess": "Disabled"}}`,
-		admit: admitSQLServer, settle: settleSQLServer, show: showSQLServer, members: plainMembers,
+		brings: map[string]string{"databases/master": `{"location": "{location}", "kind": "v12.0,system", "sku": {"name": "System"}}`},
+		admit:  admitSQLServer, settle: settleSQLServer, show: showSQLServer, members: plainMembers,
 	}, {
 		name: azure.SQLServer + "/administrators", writes: withBoth, slowDelete: true, stateless: true,
 		namePattern: "(?i)ActiveDirectory", required: []string{"properties.login", "properties.sid"},

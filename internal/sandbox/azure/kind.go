@@ -32,6 +32,8 @@ type kind struct {
 	hostTaken string
 	// only is the one name of a setting that exists as long as its parent does.
 	only string
+	// resets lets such a setting be deleted, which restores its defaults, where its shape does not say so.
+	resets bool
 	// always lists further names that exist before any write, or has anyName.
 	always []string
 	// identities lists the types of managed identity that it can have, if not all.

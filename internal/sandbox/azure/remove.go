@@ -30,7 +30,7 @@ func (r *request) serveDelete(id resourceID, k *kind) (sim.Reply, error) {
 		return sim.Reply{Status: http.StatusNoContent}, nil // It went with its scope.
 	case err != nil:
 		return sim.Reply{}, err
-	case k.only != "" && k.shape.Statuses[http.MethodDelete] == nil:
+	case k.only != "" && k.shape.Statuses[http.MethodDelete] == nil && !k.resets:
 		return sim.Reply{}, sim.Errorf(http.StatusMethodNotAllowed, "", "A %s cannot be deleted.", k.name)
 	case rec == nil && k.name == azure.ResourceGroup:
 		return sim.Reply{}, missing(id, k)

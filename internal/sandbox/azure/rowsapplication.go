@@ -18,6 +18,7 @@ func applicationRows() []*kind {
 		{name: "Microsoft.ContainerInstance/containerGroups", defaults: props(`"sku": "Standard", "initContainers": [], "ipAddress?": {"ip": "198.18.255.2"},
 			"instanceView": {"state": "Running", "events": []},
 			"containers[]": {"properties": {"environmentVariables": [], "ports": [], "instanceView": {"restartCount": 0, "currentState": {"state": "Running", "startTime": "{created}"}}}}`)},
+		{name: "Microsoft.DevTestLab/labs/virtualnetworks", unchecked: []string{"properties.subnetOverrides"}},
 		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: handlers{
 			"retrieveregistrationtoken": func(_ *request, pool doc) (sim.Reply, error) {
 				return sim.OK(pool.obj("properties.registrationInfo").clone())

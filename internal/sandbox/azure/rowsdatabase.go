@@ -45,7 +45,8 @@ func sqlRows() []*kind {
 	for _, owner := range []string{azure.SQLServer, database} {
 		rows = append(rows,
 			setting(owner+"/auditingSettings", "default", props(auditing)), setting(owner+"/extendedAuditingSettings", "default", props(auditing)),
-			setting(owner+"/securityAlertPolicies", "Default", props(alerts)), setting(owner+"/vulnerabilityAssessments", "Default", props(scans)),
+			setting(owner+"/securityAlertPolicies", "Default", props(alerts)),
+			&kind{name: owner + "/vulnerabilityAssessments", only: "Default", resets: true, stateless: true, defaults: props(scans)},
 			setting(owner+"/advancedThreatProtectionSettings", "Default", props(`"state": "Disabled"`)),
 		)
 	}
@@ -62,7 +63,7 @@ func sqlRows() []*kind {
 // sqlTiers gives the tier of a database's SKU by how its name begins. The first that fits counts.
 var sqlTiers = [][2]string{
 	{"GP_", "GeneralPurpose"}, {"BC_", "BusinessCritical"}, {"HS_", "Hyperscale"}, {"DW", "DataWarehouse"},
-	{"Basic", "Basic"}, {"Free", "Free"}, {"S", "Standard"}, {"P", "Premium"},
+	{"Basic", "Basic"}, {"Free", "Free"}, {"System", "System"}, {"S", "Standard"}, {"P", "Premium"},
 }
 
 func admitSQLDatabase(_ *request, w *write) error {

@@ -32,7 +32,9 @@ func storageKinds() []*kind {
 			"supportsHttpsTrafficOnly": true, "statusOfPrimary": "available",
 			"networkAcls": {"bypass": "AzureServices", "defaultAction": "Allow", "ipRules": [], "virtualNetworkRules": []},
 			"encryption": {"keySource": "Microsoft.Storage", "services": {
-				"blob": {"enabled": true, "keyType": "Account"}, "file": {"enabled": true, "keyType": "Account"}}}}}`,
+				"blob": {"enabled": true, "keyType": "Account", "lastEnabledTime": "{created}"},
+				"file": {"enabled": true, "keyType": "Account", "lastEnabledTime": "{created}"}}},
+			"keyCreationTime": {"key1": "{created}", "key2": "{created}"}}}`,
 		admit:   admitStorageAccount,
 		show:    showConnections,
 		pending: func(body doc) { body.set("properties.provisioningState", "ResolvingDNS") },
