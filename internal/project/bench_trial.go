@@ -58,7 +58,7 @@ func (b *Bench) Open(ctx context.Context, t Trial) (*TrialRun, hcl.Diagnostics) 
 	r.engine = &engine.Engine{
 		Config: t.Config, Providers: r.providers.start, Unconfigured: b.schemaProvider(r.providers), StandIn: inTurn(t.StandIn, r.standIn()), OverrideModule: t.OverrideModule,
 		Observe: r.logEvent, Spared: t.Spared,
-		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.parallelism(),
+		Workspace: r.workspace, Environ: shared.environ(), Parallelism: b.options.parallelism(shared.sandbox),
 		Inspect: func(values *engine.Values) { opened.Values = values },
 	}
 	return opened, diags

@@ -4,6 +4,8 @@ import (
 	"cmp"
 
 	"github.com/hashicorp/hcl/v2"
+
+	"github.com/tenon-iac/tenon/internal/sandbox"
 )
 
 // The values of Cloud.Providers.
@@ -28,12 +30,12 @@ type Cloud struct {
 // undecided reports whether the choice of providers is left to the configuration.
 func (o Cloud) undecided() bool { return o.Sandbox && o.Providers == "" }
 
-// sandboxParallelism is wide, since plugins mostly sleep and nothing there has a quota.
+// sandboxParallelism is wide, since plugins mostly sleep.
 const sandboxParallelism = 100
 
-// parallelism is the engine's. What acts for real keeps the usual limit.
-func (o Options) parallelism() int {
-	if o.Cloud.Sandbox && len(o.Cloud.Allow) == 0 {
+// parallelism is the engine's, given the sandbox or nil. What acts for real, or has a quota, keeps the usual limit.
+func (o Options) parallelism(s *sandbox.Sandbox) int {
+	if s != nil && !s.HasQuota() && len(o.Cloud.Allow) == 0 {
 		return cmp.Or(o.Parallelism, sandboxParallelism)
 	}
 	return o.Parallelism

@@ -208,7 +208,7 @@ func (r *Run) startEngine() hcl.Diagnostics {
 	}
 	r.engine = &engine.Engine{
 		Config: r.config, Providers: r.providers.start, Observe: r.observe, StandIn: r.standIn(),
-		Workspace: r.workspace, Environ: r.providers.environ(), Parallelism: r.options.parallelism(),
+		Workspace: r.workspace, Environ: r.providers.environ(), Parallelism: r.options.parallelism(r.providers.sandbox),
 	}
 	return diags
 }

@@ -40,7 +40,7 @@ func (s *Sandbox) serve(o Options, store *sim.Store) error {
 	}
 	s.connect(serverInfo{
 		Version: serverVersion, Address: listener.Addr().String(),
-		Secret: rand.Text(), Certificate: string(ca.pem), Slow: o.Faults.Slow > 0,
+		Secret: rand.Text(), Certificate: string(ca.pem), Slow: o.Faults.Slow > 0, Quota: o.Faults.Bucket > 0,
 	})
 	tunnels := &tunnelListener{addr: listener.Addr(), conns: make(chan net.Conn), closed: make(chan struct{})}
 	s.run(tunnels, s.World)

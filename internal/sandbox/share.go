@@ -28,7 +28,12 @@ type serverInfo struct {
 	Certificate string `json:"certificate"`
 	// Slow says that long operations take time.
 	Slow bool `json:"slow"`
+	// Quota says that reads come out of a bucket.
+	Quota bool `json:"quota"`
 }
+
+// HasQuota reports whether the sandbox, like a real cloud, turns away a client that reads too fast.
+func (s *Sandbox) HasQuota() bool { return s.server.Quota }
 
 func (s *Sandbox) announce() error {
 	data, err := json.Marshal(s.server)
