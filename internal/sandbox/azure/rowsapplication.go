@@ -14,6 +14,7 @@ func applicationRows() []*kind {
 	return slices.Concat(apiRows(), recoveryRows(), softDeleting(&kind{
 		name: "Microsoft.AppConfiguration/configurationStores", forgets: []string{"properties.encryption.keyVaultProperties"},
 		defaults: props(`"endpoint": "https://{label}.azconfig.io", "disableLocalAuth": false, "enablePurgeProtection": false, "softDeleteRetentionInDays": 7`),
+		actions:  map[string]func(*request, doc) (sim.Reply, error){"listkeys": listConfigurationKeys},
 	}, "deletedConfigurationStores", "properties.createMode"), []*kind{
 		{name: "Microsoft.ContainerInstance/containerGroups", defaults: props(`"sku": "Standard", "initContainers": [], "ipAddress?": {"ip": "198.18.255.2"},
 			"instanceView": {"state": "Running", "events": []},

@@ -70,7 +70,10 @@ func admitEventHub(_ *request, w *write) error {
 func keepPolicies(_ *request, w *write) error {
 	w.carried = w.body.docs("properties.authorizationPolicies")
 	if w.old == nil && len(w.carried) == 0 {
-		w.carried = []doc{{"keyName": "iothubowner", "rights": "RegistryWrite, ServiceConnect, DeviceConnect"}, {"keyName": "service", "rights": "ServiceConnect"}}
+		w.carried = []doc{
+			{"keyName": "iothubowner", "rights": "RegistryWrite, ServiceConnect, DeviceConnect"}, {"keyName": "service", "rights": "ServiceConnect"},
+			{"keyName": "device", "rights": "DeviceConnect"}, {"keyName": "registryRead", "rights": "RegistryRead"}, {"keyName": "registryReadWrite", "rights": "RegistryWrite"},
+		}
 	}
 	return nil
 }
