@@ -3,6 +3,7 @@ kind: Kustomization
 resources:
   - crds.yaml
   - rbac.yaml
+  - rbac-kinds.yaml
   - operator.yaml
 images:
   # Set newName to where you pushed the image.

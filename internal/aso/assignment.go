@@ -19,9 +19,6 @@ import (
 )
 
 const (
-	// namingSpace is the UUID namespace of ASO's stable names.
-	namingSpace = "9a329043-7ad7-4b1c-812f-9c7a93d6392a"
-
 	definitions        = "providers/" + azure.RoleDefinition
 	definitionsVersion = "2022-04-01"
 
@@ -29,39 +26,19 @@ const (
 	ReasonKeysOnly = "SearchTakesOnlyKeys"
 )
 
-// assignmentName is the GUID that ASO gives an assignment with no azureName.
-func assignmentName(o *Object) string {
-	space, meta := uuid.MustParse(namingSpace), o.Metadata
-	// A UID is random already, and unlike a fresh draw it survives a crash.
-	if strings.EqualFold(jsondoc.Text(o.Spec, "operatorSpec", "namingConvention"), "random") && meta.UID != "" {
-		return uuid.NewSHA1(space, []byte(meta.UID)).String()
-	}
-	if uuid.Validate(meta.Name) == nil {
-		return meta.Name
-	}
-	owner := func(field string) string { return jsondoc.Text(o.Spec, "owner", field) }
-	return uuid.NewSHA1(space, fmt.Appendf(nil, "%s/%s:%s/%s:RoleAssignment/authorization.azure.com:%s/%s",
-		owner("group"), owner("kind"), meta.Namespace, owner("name"), meta.Namespace, meta.Name)).String()
-}
-
-func (m *mistakes) checkAssignment(k *Kind, o *Object) {
-	if k.Name != assignmentKind {
-		return
-	}
-	if name := jsondoc.Text(o.Spec, "azureName"); name != "" && uuid.Validate(name) != nil {
-		m.add("spec.azureName", "The name of a role assignment is a GUID. Leave azureName out to have one made.")
-	}
+func (m *mistakes) checkAssignment(o *Object) {
+	m.checkGUIDName(o)
 	if id := jsondoc.Text(o.Spec, "principalId"); id != "" && uuid.Validate(id) != nil {
 		m.add("spec.principalId", "This must be the GUID of a principal: its object ID, not its name or its client ID.")
-	}
-	if c := jsondoc.Text(o.Spec, "operatorSpec", "namingConvention"); !slices.Contains([]string{"", "stable", "random"}, strings.ToLower(c)) {
-		m.add("spec.operatorSpec.namingConvention", "Write stable or random, not %q.", c)
 	}
 }
 
 // resolveRole gives a role's ID in the credential's subscription. Of an armId
 // only the GUID counts, so manifests can move between subscriptions.
-func (s *step) resolveRole(ctx context.Context, ref any) (string, error) {
+func (s *step) resolveRole(ctx context.Context, path string, ref any) (string, error) {
+	if jsondoc.Text(ref, "name") != "" {
+		return s.resolveID(ctx, path, ref)
+	}
 	collection := "/subscriptions/" + s.subscription + "/" + definitions
 	name := jsondoc.Text(ref, "wellKnownName")
 	if name == "" {
@@ -90,7 +67,7 @@ func (s *step) isAnothersAssignment(live map[string]any) bool {
 	differs := func(field string) bool {
 		return !strings.EqualFold(lastName(jsondoc.Text(s.Status.Azure, field)), lastName(jsondoc.Text(live, "properties", field)))
 	}
-	return s.Kind == assignmentKind && s.Status.Provisioned() && (differs("principalId") || differs("roleDefinitionId"))
+	return s.kind.ID() == assignmentKind && s.Status.Provisioned() && (differs("principalId") || differs("roleDefinitionId"))
 }
 
 // replaceAssignment deletes the object's own assignment when its principal or
@@ -119,8 +96,18 @@ func (s *step) replaceAssignment(ctx context.Context, body, live map[string]any)
 	return nil
 }
 
-// explainDuplicate says how to adopt the assignment that already makes a grant.
-func explainDuplicate(err error) error {
+// explainAssignment deals with the refusal of a write because another assignment
+// has the name, or makes the same grant. It returns any other error as it is.
+func (s *step) explainAssignment(err error, live map[string]any) error {
+	if live == nil && arm.HasCode(err, "RoleAssignmentUpdateNotPermitted") {
+		// A GUID serves one scope in a tenant.
+		if other, possible := s.otherID(); possible {
+			s.id = other
+			s.bind()
+			return s.underWay(firstPoll)
+		}
+		return halted(Stopped, "RoleAssignmentUpdateNotPermitted", "An assignment at another scope has the name %s. Set spec.azureName to a new GUID.", s.id.Name())
+	}
 	refusal, ok := errors.AsType[*arm.Error](err)
 	if !ok || refusal.Code != "RoleAssignmentExists" {
 		return err
@@ -135,9 +122,9 @@ func explainDuplicate(err error) error {
 
 // checkSearchTakesRoles warns of a data role on a Search service that ignores roles.
 func (s *step) checkSearchTakesRoles(ctx context.Context) error {
-	scope, search := s.id.Parent(), KindNamed(searchKind)
+	scope, search := s.id.Parent(), KindByID(searchKind)
 	role, _ := roles.AzureByID(lastName(jsondoc.Text(s.Status.Azure, "roleDefinitionId")))
-	onSearch := func(action string) bool { return strings.HasPrefix(action, search.segment) }
+	onSearch := func(action string) bool { return strings.HasPrefix(action, search.armType()) }
 	grantsData := slices.ContainsFunc(role.Permissions, func(block roles.AzurePermissions) bool {
 		return slices.ContainsFunc(block.DataActions, onSearch)
 	})

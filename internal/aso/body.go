@@ -6,15 +6,16 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"maps"
+	"net/http"
 	"slices"
 	"strings"
 
 	"github.com/tenon-iac/tenon/internal/jsondoc"
 )
 
-// body is the spec as ARM takes it.
+// body is what the spec asks of ARM. Its secrets are still of the type secret.
 func (s *step) body(ctx context.Context) (map[string]any, error) {
-	body, err := s.encode(ctx, &s.kind.Spec, "spec", s.Spec)
+	body, err := s.encode(ctx, s.spec, "spec", s.Spec)
 	return jsondoc.Object(body), err
 }
 
@@ -23,26 +24,47 @@ func (s *step) encode(ctx context.Context, f *Field, path string, v any) (any, e
 	case f.form == resourceID:
 		return s.resolveID(ctx, path, v)
 	case f.form == roleID:
-		return s.resolveRole(ctx, v)
+		return s.resolveRole(ctx, path, v)
 	case f.form == configured:
 		return s.resolveConfig(ctx, path, v)
+	case f.form == secretKey || f.form == secretMap:
+		return s.resolveSecret(ctx, path, v)
 	case f.Type == Struct:
 		return s.encodeFields(ctx, f, path, jsondoc.Object(v))
-	case f.Type != List:
-		return v, nil
+	case f.Type == Map:
+		return s.encodeEntries(ctx, f, path, jsondoc.Object(v))
+	case f.Type == List:
+		return s.encodeItems(ctx, f, path, jsondoc.List(v))
 	}
+	return v, nil
+}
+
+func (s *step) encodeItems(ctx context.Context, f *Field, path string, v []any) (any, error) {
 	items, byID := []any{}, map[string]any{}
-	for i, item := range jsondoc.List(v) {
+	for i, item := range v {
 		encoded, err := s.encode(ctx, f.Item, indexed(path, i), item)
 		if err != nil {
 			return nil, err
 		}
-		items, byID[jsondoc.Text(encoded, "id")] = append(items, encoded), map[string]any{}
+		items = append(items, encoded)
+		byID[jsondoc.Text(encoded, "id")] = map[string]any{}
 	}
 	if f.form == identityList {
 		return byID, nil
 	}
 	return items, nil
+}
+
+func (s *step) encodeEntries(ctx context.Context, f *Field, path string, v map[string]any) (any, error) {
+	entries := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(v)) {
+		encoded, err := s.encode(ctx, f.Item, path+"."+name, v[name])
+		if err != nil {
+			return nil, err
+		}
+		entries[name] = encoded
+	}
+	return entries, nil
 }
 
 func (s *step) encodeFields(ctx context.Context, f *Field, path string, v map[string]any) (any, error) {
@@ -56,89 +78,90 @@ func (s *step) encodeFields(ctx context.Context, f *Field, path string, v map[st
 		if err != nil {
 			return nil, err
 		}
-		jsondoc.Set(body, child.wire, encoded)
+		if child.when != nil {
+			maps.Copy(body, jsondoc.Object(encoded))
+		} else {
+			jsondoc.Set(body, child.wire, encoded)
+		}
 	}
 	return body, nil
 }
 
-func digest(body map[string]any) string {
+// digest stands for a body in the status. It tells nothing of the body's secrets.
+func digest(body any) string {
 	text, _ := json.Marshal(body) // It came from JSON.
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:12])
 }
 
-// holds reports whether a live value has all that a wanted one asks for. Both
-// are in ARM's form. Azure leaves out what is empty or false.
-func (f *Field) holds(want, live any) bool {
-	wantText, _ := want.(string)
-	liveText, _ := live.(string)
-	switch {
-	case want == nil:
-		return !f.whole || empty(live)
-	case f.form == roleID:
-		return strings.EqualFold(lastName(wantText), lastName(liveText))
-	case f.form == folded || f.form == resourceID:
-		return fold(wantText) == fold(liveText)
-	case f.form == identityList:
-		return slices.Equal(foldedKeys(want), foldedKeys(live))
-	case f.Type == Map:
-		return maps.EqualFunc(jsondoc.Object(want), jsondoc.Object(live), func(a, b any) bool { return a == b })
-	case f.Type == List:
-		return f.Item.holdsEach(jsondoc.List(want), jsondoc.List(live))
-	case f.Type == Struct:
-		// A twin that reads a ConfigMap is compared as the field that it fills.
-		return !slices.ContainsFunc(f.Fields, func(child Field) bool {
-			return child.wire != nil && child.form != configured && !child.holds(jsondoc.At(want, child.wire...), jsondoc.At(live, child.wire...))
-		})
-	}
-	return want == live || live == nil && empty(want)
+// outgoing is a copy of a body as it is sent: with its secrets, its name, and
+// the blanks without which some services keep a field's old value.
+func (s *step) outgoing(body map[string]any) map[string]any {
+	sent := jsondoc.Object(reveal(body))
+	s.spec.addBlanks(sent)
+	sent["name"] = s.id.Name()
+	return sent
 }
 
-// holdsEach pairs items off in any order, since Azure keeps the order of few lists.
-func (f *Field) holdsEach(want, live []any) bool {
-	left := slices.Clone(live)
-	for _, item := range want {
-		i := slices.IndexFunc(left, func(candidate any) bool { return f.holds(item, candidate) })
-		if i < 0 {
-			return false
+func (f *Field) addBlanks(v any) {
+	if f.Item != nil && f.form != identityList {
+		for _, item := range slices.AppendSeq(slices.Clone(jsondoc.List(v)), maps.Values(jsondoc.Object(v))) {
+			f.Item.addBlanks(item)
 		}
-		left = slices.Delete(left, i, i+1)
 	}
-	return len(left) == 0
-}
-
-// conflict is a field that differs and cannot be changed, or nil.
-func (f *Field) conflict(want, live map[string]any) *Field {
 	for i := range f.Fields {
 		child := &f.Fields[i]
-		if child.fixed && jsondoc.At(live, child.wire...) != nil && !child.holds(jsondoc.At(want, child.wire...), jsondoc.At(live, child.wire...)) {
-			return child
+		if child.wire == nil || !chosen(child.when, v) {
+			continue
 		}
+		if value := jsondoc.At(v, child.wire...); value != nil {
+			child.addBlanks(value)
+		} else if child.blank != "" && jsondoc.Object(jsondoc.At(v, child.wire[:len(child.wire)-1]...)) != nil {
+			jsondoc.Set(jsondoc.Object(v), child.wire, child.blankValue())
+		}
+	}
+}
+
+func (f *Field) blankValue() any {
+	switch {
+	case f.blank == "empty" && f.Type == List:
+		return []any{}
+	case f.blank == "empty":
+		return map[string]any{}
 	}
 	return nil
 }
 
-func fold(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
-
-func foldedKeys(v any) (keys []string) {
-	for key := range jsondoc.Object(v) {
-		keys = append(keys, fold(key))
-	}
-	slices.Sort(keys)
-	return keys
-}
-
-func empty(v any) bool {
-	switch v := v.(type) {
-	case map[string]any:
-		for _, value := range v {
-			if !empty(value) {
-				return false
+// carry copies into a body the children that it does not name, which other objects
+// manage. The header that it returns makes ARM refuse the copy if it has gone stale.
+func (s *step) carry(body, live map[string]any) http.Header {
+	header := http.Header{}
+	for _, path := range s.kind.carried {
+		steps := strings.Split(path, "/")
+		children := jsondoc.List(jsondoc.At(body, steps...))
+		for _, child := range jsondoc.List(jsondoc.At(live, steps...)) {
+			if itemNamed(children, "name", jsondoc.Text(child, "name")) == nil {
+				children = append(children, child)
 			}
 		}
-		return true
-	case []any:
-		return len(v) == 0
+		if len(children) > 0 {
+			jsondoc.Set(body, steps, children)
+		}
+		for _, spelling := range []string{"etag", "eTag"} {
+			if etag := jsondoc.Text(live, spelling); etag != "" {
+				header.Set("If-Match", etag)
+			}
+		}
 	}
-	return v == nil || v == "" || v == false
+	return header
+}
+
+// itemNamed is the first item in which a property has a value, in any case, or nil.
+func itemNamed(items []any, property, value string) any {
+	for _, item := range items {
+		if strings.EqualFold(jsondoc.Text(item, property), value) {
+			return item
+		}
+	}
+	return nil
 }

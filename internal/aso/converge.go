@@ -30,7 +30,7 @@ func (s *step) converge(ctx context.Context) error {
 	if failure != nil && writing == sum {
 		return failure
 	}
-	live, err := s.read(ctx, s.id.String(), s.version)
+	live, err := s.fetch(ctx)
 	switch {
 	case err != nil:
 		return err
@@ -40,21 +40,51 @@ func (s *step) converge(ctx context.Context) error {
 		return s.underWay(s.pollInterval())
 	}
 	// What was just written is not compared: Azure may not give all of it back.
-	current := live != nil && arm.StageOf(live) == arm.Succeeded &&
-		(written == sum || (memo.Applied == "" || memo.Applied == sum) && s.kind.Spec.holds(body, live))
-	if !current {
+	if live == nil || arm.StageOf(live) != arm.Succeeded || written != sum && !s.upToDate(body, live) {
 		if live, err = s.write(ctx, body, live); err != nil {
 			return err
 		}
+		written = sum
+	}
+	if written == sum {
+		memo.Shown = ""
+		if !s.spec.holds(body, live, trusting) {
+			memo.Shown = digest(shown(body, live))
+		}
+	}
+	if memo.Applied == "" && written == sum {
+		s.noteSticky(live)
 	}
 	s.own()
-	memo.Applied = sum
+	memo.Applied, memo.Sticky = sum, s.stickyNames()
 	return s.publish(ctx, live)
+}
+
+// upToDate reports whether a write of the body would change nothing.
+func (s *step) upToDate(body, live map[string]any) bool {
+	switch memo := s.Status.Memo; {
+	case s.kind.createOnly:
+		return s.spec.holds(shown(body, live), live, trusting)
+	case memo.Applied == "" && (s.handedOver || s.kind.exhaustive):
+		return s.spec.holds(body, live, trusting)
+	case memo.Applied == "":
+		return s.spec.holds(body, live, doubting)
+	case memo.Applied != digest(body):
+		return false
+	case s.spec.holds(body, live, trusting):
+		return true
+	default:
+		visible := shown(body, live)
+		return memo.Shown == digest(visible) && s.spec.holds(visible, live, trusting)
+	}
 }
 
 // write sends the body, and returns the resource if that is all it takes.
 func (s *step) write(ctx context.Context, body, live map[string]any) (map[string]any, error) {
-	if f := s.kind.Spec.conflict(body, live); f != nil {
+	if s.kind.createOnly && live != nil {
+		return nil, stopped("%s differs from the spec, and ARM cannot change a %s. Put the spec back, or choose another azureName.", s.id, s.Kind)
+	}
+	if f := s.spec.conflict(body, live); f != nil {
 		if err := s.makeWay(ctx, f, body, live); err != nil {
 			return nil, err
 		}
@@ -63,36 +93,42 @@ func (s *step) write(ctx context.Context, body, live map[string]any) (map[string
 	if s.own() {
 		return nil, s.underWay(0)
 	}
-	sum := digest(body)
-	request := arm.Request{Method: http.MethodPut, Body: body, Header: s.carry(body, live)}
-	if err := s.begin(ctx, request, sum); err != nil {
-		return nil, explainDuplicate(err)
+	if err := s.awaitRest(ctx, live); err != nil {
+		return nil, err
 	}
-	live, err := s.read(ctx, s.id.String(), s.version)
+	if err := s.put(ctx, body, live); err != nil {
+		return nil, s.explainAssignment(err, live)
+	}
+	live, err := s.readOwn(ctx, s.id.String())
 	if err == nil && live == nil {
 		err = halted(Disturbed, ReasonResourceNotFound, "Azure accepted %s but does not show it yet.", s.id)
 	}
 	return live, err
 }
 
-// carry copies into a body what other objects manage. The header that it
-// returns makes ARM refuse the copy if it has gone stale.
-func (s *step) carry(body, live map[string]any) http.Header {
-	header := http.Header{}
-	for _, name := range s.kind.carried {
-		if value := jsondoc.At(live, "properties", name); value != nil {
-			jsondoc.Set(body, []string{"properties", name}, value)
-		}
-		if etag := jsondoc.Text(live, "etag"); etag != "" {
-			header.Set("If-Match", etag)
+// put starts the write, and returns nil only if it has already taken effect.
+func (s *step) put(ctx context.Context, body, live map[string]any) error {
+	sent := s.outgoing(body)
+	s.resetSticky(sent)
+	request := arm.Request{Method: http.MethodPut, Body: sent, Header: s.carry(sent, live)}
+	if s.kind.prepare != nil {
+		if err := s.kind.prepare(s, ctx, sent, live); err != nil {
+			return err
 		}
 	}
-	return header
+	if !s.restoring {
+		return s.begin(ctx, request, digest(body))
+	}
+	s.Status.Memo.Applied = ""
+	if err := s.begin(ctx, request, ""); err != nil {
+		return err
+	}
+	return s.underWay(firstPoll)
 }
 
 // makeWay deals with a resource that differs in a field that Azure cannot change.
 func (s *step) makeWay(ctx context.Context, f *Field, body, live map[string]any) error {
-	if s.Kind == assignmentKind {
+	if s.kind.ID() == assignmentKind {
 		return s.replaceAssignment(ctx, body, live)
 	}
 	return stopped("%s exists with the %s %q, which Azure cannot change. Put that in spec.%s, or choose another azureName.",
@@ -111,7 +147,7 @@ func (s *step) checkUnmoved(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	switch old, err := s.read(ctx, s.Status.ID, s.version); {
+	switch old, err := s.readOwn(ctx, s.Status.ID); {
 	case old != nil:
 		return stopped("The spec now names %s, but this object manages %s. Put azureName and owner back, or delete the object and create another.", s.id, was)
 	case err != nil && !arm.HasStatus(err, http.StatusBadRequest): // A name that was never valid.
@@ -152,8 +188,8 @@ func (s *step) bind() {
 
 // publish mirrors a provisioned resource in the status, and writes the exports.
 func (s *step) publish(ctx context.Context, live map[string]any) error {
-	status := jsondoc.Object(flatten(live))
-	delete(status, "id")
+	s.live = live
+	status := s.mirror(live)
 	if s.kind.observe != nil {
 		if err := s.kind.observe(s, ctx, status); err != nil {
 			return err
@@ -166,56 +202,4 @@ func (s *step) publish(ctx context.Context, live map[string]any) error {
 		}
 	}
 	return s.export(ctx)
-}
-
-// remove deletes the resource, and returns nil once Azure no longer has it.
-func (s *step) remove(ctx context.Context) error {
-	if err := s.signIn(ctx); err != nil {
-		return err
-	}
-	if err := s.recall(ctx); err != nil || s.id == (arm.ID{}) {
-		return err
-	}
-	if _, err := s.resume(ctx); err != nil {
-		return err
-	}
-	live, err := s.read(ctx, s.id.String(), s.version)
-	switch {
-	case err != nil && !s.Status.Provisioned() && arm.HasStatus(err, http.StatusBadRequest): // A name that was never valid.
-		return nil
-	case err != nil || live == nil || s.isAnothersAssignment(live):
-		return err
-	case strings.EqualFold(jsondoc.Text(live, "properties", "provisioningState"), "Deleting"):
-		return s.underWay(s.pollInterval())
-	case s.isElsewhere(live):
-		return stopped("%s is in %s, not where spec.location says, so it may be another's and is not deleted. To delete it, write that location; to keep it, set the reconcile-policy %s.",
-			s.id, jsondoc.Text(live, "location"), Detach)
-	}
-	if err := s.begin(ctx, arm.Request{Method: http.MethodDelete}, ""); !arm.NotFound(err) {
-		return err
-	}
-	return nil
-}
-
-// isElsewhere reports whether a resource that the object has never seen is one
-// that it would refuse to adopt. "tenon manifest delete" has seen none.
-func (s *step) isElsewhere(live map[string]any) bool {
-	want, found := jsondoc.Text(s.Spec, "location"), jsondoc.Text(live, "location")
-	return !s.Status.Provisioned() && want != "" && found != "" && fold(want) != fold(found)
-}
-
-// recall finds the resource to delete, and leaves s.id zero if there is none.
-func (s *step) recall(ctx context.Context) (err error) {
-	if s.Status.ID == "" {
-		// The status was lost, as in a restore from a backup. With the owner gone
-		// too, nothing says where the resource was.
-		if err := s.locate(ctx, false); err != nil && !slices.Contains([]string{ReasonWaitingForOwner, ReasonFailedPermanently}, classify(err).reason) {
-			return err
-		}
-		return nil
-	}
-	if s.id, err = arm.ParseID(s.Status.ID); err != nil || !strings.EqualFold(typeOf(s.id), s.kind.armType()) {
-		return stopped("status.id is %q, which is not the ID of a %s, so nothing is deleted.", s.Status.ID, s.Kind)
-	}
-	return s.checkSubscription(s.id, "This object's resource")
 }

@@ -3,6 +3,8 @@ package aso
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"maps"
 	"net/http"
 	"slices"
@@ -16,37 +18,57 @@ import (
 // resource has none.
 type export func(ctx context.Context, s *step) (string, error)
 
-func fromStatus(path ...string) export {
-	return func(_ context.Context, s *step) (string, error) { return jsondoc.Text(s.Status.Azure, path...), nil }
+// fromResource is the value at a path, as pick takes it, in the resource.
+func fromResource(path string) export {
+	return func(_ context.Context, s *step) (string, error) { return pick(s.live, path), nil }
 }
 
 func subscriptionID(_ context.Context, s *step) (string, error) { return s.id.Subscription(), nil }
 
-func fromAction(action, field string) export {
+// fromAction is the value at a path in the answer to a POST below the resource.
+func fromAction(action, path string) export {
 	return func(ctx context.Context, s *step) (string, error) {
 		answer, err := s.act(ctx, action)
-		return jsondoc.Text(answer, field), err
+		return pick(answer, path), err
 	}
 }
 
-func firstQueryKey(ctx context.Context, s *step) (string, error) {
-	answer, err := s.act(ctx, "listQueryKeys")
-	if keys := jsondoc.List(answer["value"]); len(keys) > 0 {
-		return jsondoc.Text(keys[0], "key"), nil
-	}
-	return "", err
-}
-
-func storageKey(name string) export {
+func kubeconfig(action string) export {
 	return func(ctx context.Context, s *step) (string, error) {
-		answer, err := s.act(ctx, "listKeys")
-		for _, key := range jsondoc.List(answer["keys"]) {
-			if jsondoc.Text(key, "keyName") == name {
-				return jsondoc.Text(key, "value"), nil
-			}
+		encoded, err := fromAction(action, "kubeconfigs/0/value")(ctx, s)
+		if err != nil {
+			return "", err
 		}
-		return "", err
+		text, err := base64.StdEncoding.DecodeString(encoded)
+		return string(text), err
 	}
+}
+
+// pick is the string or number at a path with slashes, or "". In a list, a step
+// is an index, or PROPERTY=VALUE for the first item that has that.
+func pick(v any, path string) string {
+	for step := range strings.SplitSeq(path, "/") {
+		if property, value, isTest := strings.Cut(step, "="); isTest {
+			v = itemNamed(jsondoc.List(v), property, value)
+		} else {
+			v = jsondoc.At(v, step)
+		}
+	}
+	if number, ok := v.(json.Number); ok {
+		return number.String()
+	}
+	return jsondoc.Text(v)
+}
+
+// namedExport is what a name in operatorSpec.configMaps or operatorSpec.secrets gives, or nil.
+func (k *Kind) namedExport(holder, name string) export {
+	if holder == Secret {
+		return k.secrets[name]
+	}
+	if path := k.file().Kinds[k.Name].Exports[name]; path != "" {
+		return fromResource(path)
+	}
+	return k.configMaps[name]
 }
 
 // act posts an action on the resource, at most once in a step.
@@ -73,17 +95,14 @@ type target struct {
 }
 
 func (k *Kind) targets(o *Object) (all []target) {
-	for _, side := range []struct {
-		kind, field string
-		named       map[string]export
-	}{{ConfigMap, "configMap", k.configMaps}, {Secret, "secret", k.secrets}} {
+	for _, side := range []struct{ kind, field string }{{ConfigMap, "configMap"}, {Secret, "secret"}} {
 		aim := func(path string, v any) target {
 			return target{path: "spec.operatorSpec." + side.field + path, to: o.sibling(side.kind, jsondoc.Text(v, "name")), key: jsondoc.Text(v, "key")}
 		}
 		named := jsondoc.Object(jsondoc.At(o.Spec, "operatorSpec", side.field+"s"))
 		for _, name := range slices.Sorted(maps.Keys(named)) {
 			t := aim("s."+name, named[name])
-			t.named = side.named[name]
+			t.named = k.namedExport(side.kind, name)
 			all = append(all, t)
 		}
 		for i, v := range jsondoc.List(jsondoc.At(o.Spec, "operatorSpec", side.field+"Expressions")) {
@@ -97,7 +116,7 @@ func (k *Kind) targets(o *Object) (all []target) {
 
 // Exports lists the ConfigMaps and Secrets that a valid object writes.
 func (o *Object) Exports() (keys []Key) {
-	for _, t := range KindNamed(o.Kind).targets(o) {
+	for _, t := range KindByID(o.Key().Kind).targets(o) {
 		if !slices.Contains(keys, t.to) {
 			keys = append(keys, t.to)
 		}
@@ -113,6 +132,8 @@ func (m *mistakes) checkExports(k *Kind, o *Object) {
 	first := map[slot]string{}
 	for _, t := range k.targets(o) {
 		switch other := first[slot{t.to, t.key}]; {
+		case t.named == nil && t.expression == "":
+			m.add(t.path, "tenon cannot export this. Take it out.")
 		case t.to.Name == "" || t.key == "" && t.named != nil:
 			m.add(t.path, "The name and the key must not be empty.")
 		case other != "" && t.key != "":

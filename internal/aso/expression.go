@@ -6,7 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,7 +25,7 @@ const keyCharacters = "-_.0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqr
 // environments are for a ConfigMap and for a Secret, which alone may see secret.
 var environments = sync.OnceValues(func() (map[bool]*cel.Env, error) {
 	public, err := cel.NewEnv(cel.Variable("self", cel.DynType), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
-		ext.Strings(ext.StringsVersion(3), ext.StringsMaxPrecision(maxDigits)), ext.TwoVarComprehensions())
+		ext.Strings(ext.StringsVersion(3), ext.StringsMaxPrecision(maxDigits)), ext.TwoVarComprehensions(), parseIDFunction())
 	if err == nil {
 		public, err = limitText(public)
 	}
@@ -57,7 +60,7 @@ func (s *step) evaluateExpression(ctx context.Context, t target) (map[string]str
 	if err != nil {
 		return nil, err
 	}
-	secrets, err := s.secretsFor(ctx, tree)
+	secrets, err := s.secretsFor(ctx, t.expression, tree)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,7 @@ func (s *step) evaluateExpression(ctx context.Context, t target) (map[string]str
 
 // secretsFor fetches the resource's keys only for an expression that uses
 // them, since a credential may be allowed to manage it and not to list them.
-func (s *step) secretsFor(ctx context.Context, tree *cel.Ast) (map[string]string, error) {
+func (s *step) secretsFor(ctx context.Context, source string, tree *cel.Ast) (map[string]string, error) {
 	secrets, used := map[string]string{}, false
 	for _, reference := range tree.NativeRep().ReferenceMap() {
 		used = used || reference.Name == "secret"
@@ -88,8 +91,13 @@ func (s *step) secretsFor(ctx context.Context, tree *cel.Ast) (map[string]string
 	if !used {
 		return secrets, nil
 	}
-	for name, get := range s.kind.secrets {
-		value, err := get(ctx, s)
+	// Azure may refuse some, such as a cluster's admin credentials when local accounts are off.
+	names := slices.Sorted(maps.Keys(s.kind.secrets))
+	if selected := selectedSecrets(source); selected != nil {
+		names = slices.DeleteFunc(names, func(name string) bool { return !slices.Contains(selected, name) })
+	}
+	for _, name := range names {
+		value, err := s.kind.secrets[name](ctx, s)
 		if err != nil {
 			return nil, err
 		}
@@ -99,6 +107,20 @@ func (s *step) secretsFor(ctx context.Context, tree *cel.Ast) (map[string]string
 	}
 	return secrets, nil
 }
+
+// selectedSecrets lists each NAME of secret.NAME in an expression. It is nil if
+// the word also stands in any other way, since the expression may then read any.
+func selectedSecrets(source string) (names []string) {
+	for _, use := range secretUse().FindAllStringSubmatch(source, -1) {
+		if use[1] == "" || use[2] != "" {
+			return nil
+		}
+		names = append(names, use[1])
+	}
+	return names
+}
+
+var secretUse = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bsecret\b(?:\.(\w+)(\s*\()?)?`) })
 
 func (s *step) runExpression(env *cel.Env, tree *cel.Ast, secrets map[string]string, key string) (map[string]string, error) {
 	program, err := env.Program(tree, cel.CostLimit(maxExpressionCost), cel.CostTracking(sizeCosts{}))

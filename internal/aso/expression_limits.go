@@ -52,7 +52,7 @@ type sizeCosts struct{}
 // CallCost implements interpreter.ActualCostEstimator.
 func (sizeCosts) CallCost(function, _ string, args []ref.Val, result ref.Val) *uint64 {
 	switch function {
-	case "replace", "join", "format":
+	case "replace", "join", "format", "aso.parseResourceId":
 		args = []ref.Val{result}
 	case operators.Add, "cel.@mapInsert":
 	default:

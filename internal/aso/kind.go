@@ -1,12 +1,10 @@
 package aso
 
 import (
-	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tenon-iac/tenon/internal/diag"
 )
@@ -14,84 +12,96 @@ import (
 // Kind is one row of the table of kinds.
 type Kind struct {
 	Group, Name, Plural string
-	// Versions all have the same Spec, and differ in the api-version sent to
-	// ARM. The first is the one that a cluster stores, and must stay first.
+	// Versions differ in the api-version sent to ARM. The first is the one that
+	// a cluster stores, and must stay first.
 	Versions []string
-	Spec     Field
 
-	// segment is what comes between the owner's ID and the name.
-	segment string
-	// owner is the owner's kind, anyOwner, or "" for the subscription.
-	owner string
-	// fields are the spec's, apart from owner, azureName and operatorSpec.
-	fields []Field
-	// carried lists the properties that other objects manage, and that a PUT
-	// would remove if it left them out.
-	carried []string
-	// configMaps and secrets are the exports that operatorSpec can name.
-	configMaps, secrets map[string]export
-
-	// observe adds to the status what the resource's own GET does not tell.
-	observe func(s *step, ctx context.Context, status map[string]any) error
-	// verify may hold back Ready from a resource that is provisioned.
-	verify func(s *step, ctx context.Context) error
+	row   indexRow
+	file  func() *groupFile
+	specs func() map[string]*Field
+	exception
+	// secrets are the exports that operatorSpec.secrets can name.
+	secrets map[string]export
+	// defaults is the kind's row in standardDefaults.
+	defaults map[string]string
 }
 
 const (
-	anyOwner = "*"
+	groupSuffix = ".azure.com"
+	anyOwner    = "*"
 
-	groupKind      = "ResourceGroup"
-	assignmentKind = "RoleAssignment"
+	groupKind      = "ResourceGroup.resources" + groupSuffix
+	assignmentKind = "RoleAssignment.authorization" + groupSuffix
+	definitionKind = "RoleDefinition.authorization" + groupSuffix
+	searchKind     = "SearchService.search" + groupSuffix
+	aliasKind      = "Alias.subscription" + groupSuffix
 )
 
-// Kinds is the table. Callers must not change it.
-func Kinds() []*Kind {
-	table.once.Do(func() { table.kinds = buildTable() })
-	return table.kinds
+// Kinds is the table, in the order of the kinds' IDs. Callers must not change it.
+func Kinds() []*Kind { return table().kinds }
+
+// StandardKinds are those that a cluster has unless it asks for others.
+func StandardKinds() []*Kind {
+	return slices.DeleteFunc(slices.Clone(Kinds()), func(k *Kind) bool { return !k.standard })
 }
 
-var table struct {
-	once  sync.Once
-	kinds []*Kind
-}
-
-func buildTable() []*Kind {
-	kinds := slices.Concat(identityKinds(), serviceKinds(), networkKinds())
-	for _, k := range kinds {
-		k.Group += ".azure.com"
-		if k.Plural == "" {
-			k.Plural = strings.ToLower(k.Name) + "s"
-		}
-		k.Spec = object("spec", k.fields...).alsoWith(k.commonFields()...)
-	}
-	return kinds
-}
-
-// KindNamed is the served kind of a name, or nil.
-func KindNamed(name string) *Kind {
-	for _, k := range Kinds() {
-		if k.Name == name {
+// StandardKind is the one of StandardKinds that has a name, or nil.
+func StandardKind(name string) *Kind {
+	for _, k := range table().byName[name] {
+		if k.standard {
 			return k
 		}
 	}
 	return nil
 }
 
+// KindID identifies a kind as Kubernetes does: Vault.keyvault.azure.com, or for
+// the core group, which is "", just Secret.
+func KindID(group, name string) string {
+	return strings.TrimSuffix(name+"."+strings.ToLower(group), ".")
+}
+
+// KindByID is the served kind with an ID, or nil.
+func KindByID(id string) *Kind { return table().byID[id] }
+
+// ID is the kind's KindID.
+func (k *Kind) ID() string { return KindID(k.Group, k.Name) }
+
+// label is how messages name a kind: with its group only if its name alone means another.
+func label(id string) string {
+	name, _, qualified := strings.Cut(id, ".")
+	if k := KindByID(id); !qualified || k != nil && k.standard {
+		return name
+	}
+	if len(table().byName[name]) > 1 || name == Secret || name == Namespace {
+		return strings.TrimSuffix(id, groupSuffix)
+	}
+	return name
+}
+
 // unserved explains what is wrong with a group and a kind, or is "" if they are served.
 func unserved(group, name string) string {
-	k := KindNamed(name)
-	switch {
-	case k == nil:
-		var names []string
-		for _, k := range Kinds() {
-			names = append(names, k.Name)
-		}
-		return fmt.Sprintf("tenon does not serve the kind %s of %s.%s", name, group, diag.Suggest(name, slices.Values(names)))
-	case !strings.EqualFold(group, k.Group):
-		return fmt.Sprintf("tenon does not serve the kind %s of %s. The group of %s is %q.", name, group, name, k.Group)
+	refusal := fmt.Sprintf("tenon does not serve the kind %s of %s.", name, group)
+	var groups []string
+	for _, k := range table().byName[name] {
+		groups = append(groups, fmt.Sprintf("%q", k.Group))
 	}
-	return ""
+	switch service := strings.TrimSuffix(strings.ToLower(group), groupSuffix); {
+	case KindByID(KindID(group, name)) != nil:
+		return ""
+	case service == "entra":
+		return refusal + " It is managed through Microsoft Graph, and tenon speaks only to ARM."
+	case name == "User" && slices.Contains([]string{"sql", "dbformysql", "dbforpostgresql"}, service):
+		return refusal + " It is managed by signing in to the database, and tenon speaks only to ARM."
+	case groups != nil:
+		return fmt.Sprintf("%s The group of %s is %s.", refusal, name, strings.Join(groups, " or "))
+	}
+	return refusal + diag.Suggest(name, slices.Values(slices.Sorted(maps.Keys(table().byName))))
 }
+
+// Spec is the spec of one of Versions. It also has the fields that only other
+// versions have, since a cluster converts nothing. Callers must not change it.
+func (k *Kind) Spec(version string) *Field { return k.specs()[version] }
 
 // Stored is the version in which a cluster stores the kind.
 func (k *Kind) Stored() string { return k.Versions[0] }
@@ -101,55 +111,65 @@ func (k *Kind) Newest() string {
 	return slices.MaxFunc(k.Versions, func(a, b string) int { return strings.Compare(armVersion(a), armVersion(b)) })
 }
 
+// Owner is the ID of the kind of the owner, "*" if that may be any, or "" if there is none.
+func (k *Kind) Owner() string { return k.row.Owner }
+
+// Permanent reports whether Azure deletes the kind's resources only with their parent.
+func (k *Kind) Permanent() bool { return k.row.Permanent }
+
+// Setting reports whether the kind's resources are only settings of their parent, and hold no data.
+func (k *Kind) Setting() bool { return k.row.Permanent && !k.createOnly }
+
+// NamedAsObject reports whether a resource with no azureName has its object's name.
+func (k *Kind) NamedAsObject() bool { return k.row.FixedName == "" && !k.guidNamed }
+
 // armVersion turns v1api20200801preview or v20200801preview into 2020-08-01-preview.
 func armVersion(version string) string {
 	date := strings.TrimPrefix(strings.TrimPrefix(version, "v1api"), "v")
 	return strings.TrimSuffix(date[:4]+"-"+date[4:6]+"-"+date[6:8]+"-"+date[8:], "-")
 }
 
-// bothPrefixes spells each date in ASO's old way and in its new one.
-func bothPrefixes(dates ...string) (versions []string) {
-	for _, date := range dates {
-		versions = append(versions, "v1api"+date, "v"+date)
+// commonFields are those of a spec that the table leaves out.
+func (k *Kind) commonFields() []Field {
+	// ASO stores in originalVersion the version that was applied, and a hand-over keeps it.
+	fields := []Field{text("originalVersion").unsent()}
+	owner := object("owner", text("name"), text("armId")).needed().unsent()
+	switch k.Owner() {
+	case "":
+		return fields
+	case anyOwner:
+		owner = owner.alsoWith(text("group"), text("kind"))
 	}
-	return versions
+	return append(fields, owner)
 }
 
-func (k *Kind) commonFields() []Field {
-	expressions := func(name string) Field {
-		return objects(name, text("name").needed(), text("key"), text("value").needed().in(expression))
+// armType is the kind's resource type in the form of typeOf.
+func (k *Kind) armType() string {
+	if k.ID() == groupKind {
+		return "resourceGroups"
 	}
-	operator := object("operatorSpec", expressions("configMapExpressions"), expressions("secretExpressions"))
-	for _, named := range []Field{exportFields("configMaps", k.configMaps), exportFields("secrets", k.secrets)} {
-		if len(named.Fields) > 0 {
-			operator = operator.alsoWith(named)
+	return k.row.Type
+}
+
+// segments is what comes before each name between the owner's ID and the end of
+// the resource's. All but one kind have a single name there.
+func (k *Kind) segments() []string {
+	steps := strings.Split(k.armType(), "/")
+	switch {
+	case k.ID() == groupKind:
+		return steps
+	case k.Owner() == "" || k.Owner() == anyOwner || k.Owner() == groupKind:
+		return append([]string{steps[0] + "/" + steps[1]}, steps[2:]...)
+	}
+	return steps[len(steps)-1:]
+}
+
+// kindOfType is a kind whose resources have an ARM type, or nil.
+func kindOfType(armType string) *Kind {
+	for _, k := range Kinds() {
+		if strings.EqualFold(k.armType(), armType) {
+			return k
 		}
 	}
-	owner := object("owner", text("name"), text("armId")).needed().unsent()
-	if k.owner == anyOwner {
-		owner = owner.alsoWith(text("group"), text("kind"))
-		operator = operator.alsoWith(text("namingConvention"))
-	}
-	// ASO stores in originalVersion the version that was applied, and a hand-over keeps it.
-	fields := beside(text("azureName").unsent(), text("originalVersion").unsent(), operator.unsent())
-	if k.owner != "" {
-		fields = append(fields, owner)
-	}
-	return fields
-}
-
-func exportFields(name string, exports map[string]export) Field {
-	f := object(name)
-	for _, name := range slices.Sorted(maps.Keys(exports)) {
-		f = f.alsoWith(destination(name))
-	}
-	return f
-}
-
-// armType is the kind's resource type, such as Microsoft.Network/virtualNetworks/subnets.
-func (k *Kind) armType() string {
-	if k.owner == "" || strings.Contains(k.segment, "/") {
-		return k.segment
-	}
-	return KindNamed(k.owner).armType() + "/" + k.segment
+	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 )
@@ -31,12 +32,11 @@ const (
 	Namespace = "Namespace"
 )
 
-// Key names an object. No two served kinds share a name, so it needs no group,
-// and it never has a version.
+// Key names an object. Kind is a KindID, so it holds the group and never a version.
 type Key struct{ Kind, Namespace, Name string }
 
 func (k Key) String() string {
-	return k.Kind + " " + strings.TrimPrefix(k.Namespace+"/"+k.Name, "/")
+	return label(k.Kind) + " " + strings.TrimPrefix(k.Namespace+"/"+k.Name, "/")
 }
 
 // Object is a manifest with its status. Numbers in it are json.Number.
@@ -88,7 +88,22 @@ func unmarshal(text []byte, into any) error {
 }
 
 // Key names the object.
-func (o *Object) Key() Key { return Key{o.Kind, o.Metadata.Namespace, o.Metadata.Name} }
+func (o *Object) Key() Key { return o.sibling(KindIn(o.APIVersion, o.Kind), o.Metadata.Name) }
+
+// KindIn is the KindID of an object with an apiVersion and a kind.
+func KindIn(apiVersion, kind string) string {
+	group, _ := path.Split(apiVersion)
+	return KindID(strings.TrimSuffix(group, "/"), kind)
+}
+
+// served is the object's kind and the spec of its version, each nil if tenon has none.
+func (o *Object) served() (*Kind, *Field) {
+	k := KindByID(o.Key().Kind)
+	if k == nil {
+		return nil, nil
+	}
+	return k, k.Spec(path.Base(o.APIVersion))
+}
 
 // sibling names another object in the same namespace, beyond which nothing refers.
 func (o *Object) sibling(kind, name string) Key { return Key{kind, o.Metadata.Namespace, name} }
@@ -106,7 +121,11 @@ func (o *Object) Clone() *Object {
 }
 
 // Reference is an owner reference to the object, at the version that is stored.
+// An object of ASO's is read in that version, which is none of tenon's.
 func (o *Object) Reference() OwnerReference {
-	k := KindNamed(o.Kind)
-	return OwnerReference{APIVersion: k.Group + "/" + k.Stored(), Kind: o.Kind, Name: o.Metadata.Name, UID: o.Metadata.UID}
+	r := OwnerReference{APIVersion: o.APIVersion, Kind: o.Kind, Name: o.Metadata.Name, UID: o.Metadata.UID}
+	if k := KindByID(o.Key().Kind); slices.Contains(k.Versions, path.Base(o.APIVersion)) {
+		r.APIVersion = k.Group + "/" + k.Stored()
+	}
+	return r
 }

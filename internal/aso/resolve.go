@@ -3,6 +3,7 @@ package aso
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -30,25 +31,56 @@ func Locate(ctx context.Context, o *Object, resolver Resolver, connect Connector
 	return nil
 }
 
-// Dependencies lists the objects and the ConfigMaps that a valid object reads.
+// ReadExports writes the exports of a valid object from its resource as that now
+// is. It changes neither the object nor Azure.
+func ReadExports(ctx context.Context, o *Object, resolver Resolver, connect Connector) error {
+	s := newStep(o.Clone(), resolver, connect)
+	if err := s.signIn(ctx); err != nil {
+		return err
+	}
+	if err := s.locate(ctx, false); err != nil {
+		return err
+	}
+	return s.watch(ctx)
+}
+
+// NameSource is the ConfigMap that holds the resource's name, if one does.
+func (o *Object) NameSource() (key Key, exists bool) {
+	key = o.sibling(ConfigMap, jsondoc.Text(o.Spec, "azureNameFromConfig", "name"))
+	return key, key.Name != ""
+}
+
+// Dependencies lists the objects, ConfigMaps and Secrets that a valid object reads.
 func (o *Object) Dependencies() (keys []Key) {
-	k := KindNamed(o.Kind)
+	k, spec := o.served()
 	if key, named := k.ownerKey(o); named {
 		keys = append(keys, key)
 	}
-	k.Spec.walk("spec", o.Spec, func(f *Field, _ string, v any) {
-		if name := jsondoc.Text(v, "name"); f.form == resourceID && name != "" {
-			keys = append(keys, o.sibling(jsondoc.Text(v, "kind"), name))
-		} else if f.form == configured {
+	spec.walk("spec", o.Spec, func(f *Field, _ string, v any) {
+		switch name := jsondoc.Text(v, "name"); {
+		case name == "":
+		case f.form == resourceID || f.form == roleID:
+			keys = append(keys, o.referredTo(v))
+		case f.form == configured:
 			keys = append(keys, o.sibling(ConfigMap, name))
+		case f.form == secretKey || f.form == secretMap:
+			keys = append(keys, o.sibling(Secret, name))
 		}
 	})
 	return keys
 }
 
 func (k *Kind) ownerKey(o *Object) (key Key, named bool) {
-	key = o.sibling(cmp.Or(jsondoc.Text(o.Spec, "owner", "kind"), k.owner), jsondoc.Text(o.Spec, "owner", "name"))
-	return key, key.Name != "" && KindNamed(key.Kind) != nil
+	key = o.referredTo(o.Spec["owner"])
+	if k.Owner() != anyOwner {
+		key.Kind = k.Owner()
+	}
+	return key, key.Name != "" && KindByID(key.Kind) != nil
+}
+
+// referredTo is the object that a reference names by group, kind and name.
+func (o *Object) referredTo(ref any) Key {
+	return o.sibling(KindID(jsondoc.Text(ref, "group"), jsondoc.Text(ref, "kind")), jsondoc.Text(ref, "name"))
 }
 
 // locate works out the resource's ID. With usable, a named owner must be fit to build on.
@@ -59,7 +91,9 @@ func (s *step) locate(ctx context.Context, usable bool) (err error) {
 			return err
 		}
 		parent = s.owner.Status.ID
-	} else if s.kind.owner == "" {
+	} else if s.kind.row.Tenant {
+		parent = "/"
+	} else if s.kind.Owner() == "" {
 		parent = "/subscriptions/" + s.subscription
 	}
 	scope, err := arm.ParseID(parent)
@@ -69,20 +103,17 @@ func (s *step) locate(ctx context.Context, usable bool) (err error) {
 	if err := s.checkSubscription(scope, "The owner"); err != nil {
 		return err
 	}
-	if s.id, err = scope.Child(s.kind.segment, s.azureName()); err != nil {
+	name, err := s.azureName(ctx)
+	if err != nil {
+		return err
+	}
+	if s.id, err = s.childID(scope, name); err != nil {
 		return stopped("spec.azureName: %v.", err)
 	}
+	if other, possible := s.otherID(); possible && strings.EqualFold(s.Status.ID, other.String()) {
+		s.id = other
+	}
 	return nil
-}
-
-func (s *step) azureName() string {
-	if name := jsondoc.Text(s.Spec, "azureName"); name != "" {
-		return name
-	}
-	if s.Kind == assignmentKind {
-		return assignmentName(s.Object)
-	}
-	return s.Metadata.Name
 }
 
 func (s *step) checkSubscription(id arm.ID, what string) error {
@@ -97,6 +128,8 @@ func (s *step) checkSubscription(id arm.ID, what string) error {
 func (s *step) find(ctx context.Context, key Key, path, reason string, usable bool) (*Object, error) {
 	found, err := s.resolver.Object(ctx, key)
 	switch {
+	case errors.Is(err, ErrNotInstalled):
+		return nil, halted(Waiting, reason, "%s names %s, but the cluster has no CRD for that kind. Install it, or name an existing resource by armId.", path, key)
 	case err != nil:
 		return nil, err
 	case found == nil:
@@ -109,21 +142,19 @@ func (s *step) find(ctx context.Context, key Key, path, reason string, usable bo
 	return found, nil
 }
 
+// missing explains that an object does not exist, and whether one of its name and another kind does.
 func (s *step) missing(ctx context.Context, key Key, path, reason string) error {
-	for _, k := range Kinds() {
-		if k.Name == key.Kind || s.sibling(k.Name, key.Name) == s.Key() {
+	for _, k := range StandardKinds() {
+		if k.ID() == key.Kind || s.sibling(k.ID(), key.Name) == s.Key() {
 			continue
 		}
-		other, err := s.resolver.Object(ctx, s.sibling(k.Name, key.Name))
-		if err != nil {
-			return err
-		}
-		if other == nil {
+		// It is only for the message, so a failure is as good as nothing.
+		if other, _ := s.resolver.Object(ctx, s.sibling(k.ID(), key.Name)); other == nil {
 			continue
 		}
 		advice := fmt.Sprintf("If that is the one meant, write the kind %s and the group %s.", k.Name, k.Group)
-		if path == "spec.owner" && s.kind.owner != anyOwner {
-			advice = fmt.Sprintf("The owner of a %s must be a %s.", s.Kind, key.Kind)
+		if path == "spec.owner" && s.kind.Owner() != anyOwner {
+			advice = fmt.Sprintf("The owner of a %s must be a %s.", s.Kind, label(key.Kind))
 		}
 		return halted(Waiting, reason, "%s names %s, but the object of that name is a %s. %s", path, key, k.Name, advice)
 	}
@@ -132,10 +163,10 @@ func (s *step) missing(ctx context.Context, key Key, path, reason string) error 
 
 // resolveID turns a reference into an ID.
 func (s *step) resolveID(ctx context.Context, path string, ref any) (string, error) {
-	if id := jsondoc.Text(ref, "armId"); id != "" {
+	if id := cmp.Or(jsondoc.Text(ref, "armId"), jsondoc.Text(ref, "wellKnownName")); id != "" {
 		return id, nil
 	}
-	found, err := s.find(ctx, s.sibling(jsondoc.Text(ref, "kind"), jsondoc.Text(ref, "name")), path, ReasonReferenceNotFound, true)
+	found, err := s.find(ctx, s.referredTo(ref), path, ReasonReferenceNotFound, true)
 	if err != nil {
 		return "", err
 	}

@@ -51,6 +51,8 @@ type halt struct {
 	outcome         Outcome
 	reason, message string
 	after           time.Duration
+	// unlikely marks a refusal that will probably stand until the object changes.
+	unlikely bool
 }
 
 func (h *halt) Error() string { return h.message }
@@ -96,10 +98,22 @@ func classify(err error) *halt {
 	switch {
 	case network, errors.Is(err, context.DeadlineExceeded), arm.Busy(err), answered && refusal.Status >= http.StatusInternalServerError,
 		arm.HasStatus(err, http.StatusRequestTimeout, http.StatusPreconditionFailed, http.StatusTooManyRequests),
-		arm.HasCode(err, "PrincipalNotFound", "InternalServerError", "ResourceGroupBeingDeleted"):
+		arm.HasCode(err, "PrincipalNotFound", "FailedIdentityOperation", "InternalServerError", "ResourceGroupBeingDeleted"),
+		arm.HasCode(err, "OperationNotAllowed") && strings.Contains(h.message, "in progress"):
 		h.outcome = Disturbed
-	case answered && !arm.Retryable(err):
+	case arm.HasCode(err, finalCodes...):
 		h.outcome = Stopped
+	case answered && !arm.Retryable(err):
+		// Many services answer 400 for a fault that passes.
+		h.unlikely = true
 	}
 	return h
+}
+
+// finalCodes are the errors that ASO, too, takes for mistakes in the request.
+var finalCodes = []string{
+	"InvalidGatewaySize", "InvalidGatewaySkuProvidedForGatewayVpnType", "InvalidRequestContent", "InvalidResourceType",
+	"InvalidTemplate", "InvalidValuesForRequestParameters", "K8sVersionNotSupported", "LocationRequired",
+	"MissingRequiredParameter", "PasswordTooLong", "PrivateIPAddressInReservedRange", "PrivateIPAddressNotInSubnet",
+	"PropertyChangeNotAllowed", "PublicIpForGatewayIsRequired",
 }

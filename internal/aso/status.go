@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"maps"
 	"time"
-
-	"github.com/tenon-iac/tenon/internal/jsondoc"
 )
 
 // Status is what is known of an object's resource. As JSON it is ASO's: the
@@ -30,6 +28,11 @@ type Memo struct {
 	// Applied is a digest of the body last written or adopted. Without it a
 	// field taken out of the spec would look like one that Azure filled in.
 	Applied string `json:"applied,omitempty"`
+	// Shown is a digest of the part of that body that Azure gave back, if it left
+	// some out. What it never shows is then no drift.
+	Shown string `json:"shown,omitempty"`
+	// Sticky names, with spaces between, the sticky fields that that body set.
+	Sticky string `json:"sticky,omitempty"`
 	// Operation resumes the write or the deletion under way. Writing is the
 	// digest of that write's body.
 	Operation string `json:"operation,omitempty"`
@@ -61,6 +64,7 @@ const (
 	ReasonResourceNotFound     = "AzureResourceNotFound"
 	ReasonExportFailed         = "FailedWritingAdditionalKubernetesObjects"
 	ReasonBlocked              = "ReconciliationBlocked"
+	ReasonNotDeletable         = "DeletionNotSupportedInAzure"
 	ReasonFailed               = "Failed"
 	ReasonFailedPermanently    = "ReconciliationFailedPermanently"
 )
@@ -141,29 +145,4 @@ func (s *Status) UnmarshalJSON(text []byte) error {
 	err := unmarshal(text, &s.Azure)
 	maps.DeleteFunc(s.Azure, func(name string, _ any) bool { return name == "id" || name == "conditions" || name == "tenon" })
 	return err
-}
-
-// flatten lifts the content of each "properties" wrapper into the object that
-// holds it, and drops nulls.
-func flatten(v any) any {
-	switch v := v.(type) {
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = flatten(item)
-		}
-		return items
-	case map[string]any:
-		flat, wrapped := map[string]any{}, jsondoc.Object(v["properties"])
-		if wrapped != nil {
-			flat = jsondoc.Object(flatten(wrapped))
-		}
-		for name, value := range v {
-			if value != nil && (name != "properties" || wrapped == nil) {
-				flat[name] = flatten(value)
-			}
-		}
-		return flat
-	}
-	return v
 }

@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"path"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tenon-iac/tenon/internal/cloud/arm"
@@ -16,15 +16,22 @@ import (
 type Resolver interface {
 	// Object is an object of a served kind, or nil. Step does not change it, and
 	// needs neither its spec nor more of its status than the ID and the name.
+	// It fails with ErrNotInstalled for a kind that the world cannot hold.
 	Object(ctx context.Context, key Key) (*Object, error)
 	// Data is the content of a ConfigMap or a Secret, or nil if there is none.
 	Data(ctx context.Context, key Key) (map[string]string, error)
+	// Secret is Data for a Secret, with its UID or any other text that lasts as
+	// long as the Secret and that only its readers know.
+	Secret(ctx context.Context, key Key) (data map[string]string, uid string, err error)
 	// Policy is the reconcile-policy of a namespace's objects that set none, or "".
 	// It fails for a namespace whose own is in doubt; see CheckAnnotations.
 	Policy(ctx context.Context, namespace string) (string, error)
 	// Export makes data the whole content of a ConfigMap or Secret that belongs to from.
 	Export(ctx context.Context, from *Object, to Key, data map[string]string) error
 }
+
+// ErrNotInstalled means that a cluster has no CRD for a kind.
+var ErrNotInstalled = errors.New("the kind is not installed")
 
 // Connector gives the client for an object. It is a function because an object
 // that is only let go must not need a credential.
@@ -37,21 +44,33 @@ const (
 	// pollPatience is how long an operation's link may go on failing. A 500 there
 	// can also be the operation's own result, which would never change.
 	pollPatience = 5 * time.Minute
+	// A request that is unlikely ever to work is repeated at intervals that double between these.
+	firstSlowRetry, lastSlowRetry = 30 * time.Second, 30 * time.Minute
 )
 
 // step is one call of Step.
 type step struct {
 	*Object
-	kind     *Kind
-	version  string // ARM's api-version
-	resolver Resolver
-	connect  Connector
-	notices  []Notice
+	kind *Kind
+	spec *Field
+	// apiVersion is the object's, without the group, and version is ARM's api-version.
+	apiVersion, version string
+	// handedOver means that ASO has applied the spec, and tenon has taken no step yet.
+	handedOver bool
+	resolver   Resolver
+	connect    Connector
+	notices    []Notice
 
 	client       *arm.Client
 	subscription string
 	id           arm.ID
 	owner        *Object // nil unless it is named
+	// live is the resource as ARM gave it, once it is provisioned.
+	live map[string]any
+	// secrets are the values that this step has read for the body.
+	secrets []string
+	// restoring means that the write brings back an old resource, and ignores the body.
+	restoring bool
 	// answers holds what actions such as listKeys gave in this step.
 	answers map[string]map[string]any
 }
@@ -72,21 +91,27 @@ func Step(ctx context.Context, o *Object, resolver Resolver, connect Connector) 
 		return Result{Outcome: Ready, Notices: s.notices}
 	}
 	h := classify(err)
-	if _, refused := errors.AsType[*arm.Error](err); refused && h.outcome == Stopped && o.Deleting() {
+	switch _, refused := errors.AsType[*arm.Error](err); {
+	case refused && h.outcome == Stopped && o.Deleting():
 		h.outcome = Blocked // What is in use now may be free later, and there is no spec to mend.
+	case h.unlikely && !o.Deleting():
+		h.after = min(max(o.Status.Ready.age(Warning), firstSlowRetry), lastSlowRetry)
 	}
 	if h.outcome == Waiting && o.Deleting() {
 		// Nothing can be created in a namespace that is being deleted, a credential included.
 		h.message += " To let the object go and keep its resource, set the annotation " + PolicyAnnotation + " to " + string(Detach) + "."
 	}
-	o.setReady(h.severity(), h.reason, h.message)
+	o.setReady(h.severity(), h.reason, s.conceal(h.message))
 	return Result{Outcome: h.outcome, After: h.after, Notices: s.notices}
 }
 
 func newStep(o *Object, resolver Resolver, connect Connector) *step {
-	s := &step{Object: o, kind: KindNamed(o.Kind), resolver: resolver, connect: connect, answers: map[string]map[string]any{}}
-	if _, version, _ := strings.Cut(o.APIVersion, "/"); s.kind != nil && slices.Contains(s.kind.Versions, version) {
-		s.version = armVersion(version)
+	s := &step{Object: o, resolver: resolver, connect: connect, answers: map[string]map[string]any{}}
+	s.handedOver = o.Status.Memo.Version == 0 && o.Status.Ready.True()
+	s.kind, s.spec = o.served()
+	if s.spec != nil {
+		s.apiVersion = path.Base(o.APIVersion)
+		s.version = armVersion(s.apiVersion)
 	}
 	return s
 }
@@ -107,7 +132,7 @@ func (s *step) run(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
-	case s.Deleting() && policy != Manage:
+	case s.Deleting() && (policy != Manage || s.kind.detached):
 		return nil
 	case s.Deleting():
 		return s.remove(ctx)
@@ -133,22 +158,50 @@ func (s *step) signIn(ctx context.Context) (err error) {
 
 // read gets a resource once, or nil if there is none. The caller of Step has
 // the schedule, so nothing here is retried.
-func (s *step) read(ctx context.Context, path, version string) (map[string]any, error) {
-	op, err := s.client.Begin(ctx, arm.Request{Method: http.MethodGet, Path: path, Version: version})
+func (s *step) read(ctx context.Context, id, version string) (map[string]any, error) {
+	op, err := s.client.Begin(ctx, arm.Request{Method: http.MethodGet, Path: id, Version: version})
 	switch {
 	case arm.NotFound(err):
 		return nil, nil
 	case err != nil:
 		return nil, err
 	case op.Result == nil:
-		return nil, halted(Disturbed, ReasonFailed, "GET %s: the answer is empty.", path)
+		return nil, halted(Disturbed, ReasonFailed, "GET %s: the answer is empty.", id)
 	}
 	return op.Result, nil
 }
 
+// fetch reads the object's own resource. If that is missing and may have another
+// name, it looks for that too, and moves s.id there if it is found.
+func (s *step) fetch(ctx context.Context) (map[string]any, error) {
+	live, err := s.readOwn(ctx, s.id.String())
+	other, possible := s.otherID()
+	if err != nil || live != nil || !possible || s.Status.Provisioned() {
+		return live, err
+	}
+	if live, err = s.readOwn(ctx, other.String()); live != nil {
+		s.id = other
+	}
+	return live, err
+}
+
+// readOwn is read for a resource of the object's kind. Of some, ARM tells only that they exist.
+func (s *step) readOwn(ctx context.Context, id string) (map[string]any, error) {
+	if !s.kind.row.HeadOnly {
+		return s.read(ctx, id, s.version)
+	}
+	switch _, err := s.client.Begin(ctx, arm.Request{Method: http.MethodHead, Path: id, Version: s.version}); {
+	case arm.NotFound(err):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return map[string]any{"name": lastName(id)}, nil
+}
+
 // watch serves the policy skip. The object takes no finalizer, having nothing to clean up.
 func (s *step) watch(ctx context.Context) error {
-	live, err := s.read(ctx, s.id.String(), s.version)
+	live, err := s.fetch(ctx)
 	if err != nil {
 		return err
 	}
@@ -164,7 +217,7 @@ func (s *step) pollInterval() time.Duration {
 	return min(max(s.Status.Ready.age(Info)/4, firstPoll), lastPoll)
 }
 
-func (s *step) underWay(after time.Duration) error {
+func (s *step) underWay(after time.Duration) *halt {
 	h := halted(UnderWay, ReasonReconciling, "The resource is being created or updated.")
 	if s.Deleting() {
 		h = halted(UnderWay, ReasonDeleting, "The resource is being deleted.")
@@ -175,7 +228,7 @@ func (s *step) underWay(after time.Duration) error {
 
 // begin starts a write or a deletion, and returns nil only if it is already over.
 func (s *step) begin(ctx context.Context, r arm.Request, digest string) error {
-	r.Path, r.Version = s.id.String(), s.version
+	r.Path, r.Version = cmp.Or(r.Path, s.id.String()), s.version
 	op, err := s.client.Begin(ctx, r)
 	if err != nil || op.Done {
 		return err

@@ -48,7 +48,7 @@ func (w *world) deleteAll() {
 
 func TestEveryKindIsCreatedUpdatedRepairedAndDeleted(t *testing.T) {
 	w := newWorld(t)
-	if writes := w.writesDuring(func() { w.apply(everyKind(t)) }); len(writes) != len(aso.Kinds()) || len(w.objects) != len(aso.Kinds()) {
+	if writes := w.writesDuring(func() { w.apply(everyKind(t)) }); len(writes) != len(aso.StandardKinds()) || len(w.objects) != len(aso.StandardKinds()) {
 		t.Fatalf("want one PUT for each kind, got %q", writes)
 	}
 	w.allReady()
@@ -262,7 +262,7 @@ func TestAnOperationWhoseLinkKeepsFailingIsLeftForItsResource(t *testing.T) {
 }
 
 func TestFailureOfAWriteDoesNotStopAMendedSpec(t *testing.T) {
-	for tier, want := range map[string]aso.Outcome{"Hot": aso.Stopped, "Cool": aso.UnderWay} {
+	for tier, want := range map[string]aso.Outcome{"Hot": aso.Blocked, "Cool": aso.UnderWay} {
 		w := newWorld(t)
 		key, transport := w.beginWrite(http.StatusBadRequest)
 		w.objects[key].Spec["accessTier"], transport.armed = tier, true
@@ -276,7 +276,7 @@ func TestRenamingIsRefusedOnceTheResourceExists(t *testing.T) {
 	w := newWorld(t)
 	named := func(name string) string { return doc("ResourceGroup", "rg", "location: northeurope, azureName: "+name) }
 	w.apply(named("not*valid"))
-	w.wantNot(w.get("ResourceGroup", "rg"), aso.Error, "InvalidResourceGroup", "not*valid")
+	w.wantNot(w.get("ResourceGroup", "rg"), aso.Warning, "InvalidResourceGroup", "not*valid")
 	w.apply(named("rg"))
 	w.allReady()
 	w.send(http.MethodPut, groupID+"2", `{"location": "northeurope"}`).OK()

@@ -45,18 +45,20 @@ func indexed(path string, i int) string { return path + "[" + strconv.Itoa(i) + 
 func Validate(o *Object) []Mistake {
 	var found mistakes
 	group, version, _ := strings.Cut(o.APIVersion, "/")
-	k := KindNamed(o.Kind)
+	k, spec := o.served()
 	switch why := unserved(group, o.Kind); {
 	case why != "":
 		found.add("kind", "%s", why)
-	case !slices.Contains(k.Versions, version):
+	case spec == nil:
 		found.add("apiVersion", "tenon does not serve %s in the version %q. Write one of %s.", k.Name, version, strings.Join(k.Versions, ", "))
 	default:
-		k.Spec.walk("spec", o.Spec, found.checkValue)
+		spec.walk("spec", o.Spec, found.checkValue)
 		if len(found) == 0 {
 			found.checkOwner(k, o)
 			found.checkExports(k, o)
-			found.checkAssignment(k, o)
+		}
+		if len(found) == 0 && k.check != nil {
+			k.check(&found, o)
 		}
 	}
 	return found
@@ -86,6 +88,9 @@ func Placeholder(text string) string {
 
 func (m *mistakes) checkValue(f *Field, path string, v any) {
 	if want := f.misfit(v); want != "" {
+		if f.Name == "" && len(*m) > 0 && strings.HasPrefix(path, (*m)[len(*m)-1].Path+".") {
+			return // Its map has been reported.
+		}
 		m.add(path, "This must be %s.", want)
 		return
 	}
@@ -117,11 +122,13 @@ func (f *Field) misfit(v any) string {
 		return "true or false, without quotes"
 	case f.Type == Integer && notWhole != nil:
 		return "a whole number, without quotes"
+	case f.Type == Number && number == "":
+		return "a number, without quotes"
 	case f.Type == List && !isList:
 		return "a list"
 	case (f.Type == Struct || f.Type == Map) && !isObject:
 		return "a mapping of names to values"
-	case f.Type == Map:
+	case f.Type == Map && f.Item.Type == String:
 		for _, name := range slices.Sorted(maps.Keys(entries)) {
 			if _, ok := entries[name].(string); !ok {
 				return fmt.Sprintf("a mapping of names to strings; put the value of %q in quotes", name)
@@ -144,17 +151,34 @@ func (m *mistakes) checkNames(f *Field, path string, v map[string]any) {
 		}
 		m.add(path+"."+name, "There is no such field.%s", hint)
 	}
+	m.checkChoice(f, path, v)
 	for _, child := range f.Fields {
-		twin := child.Name + "FromConfig"
-		switch given, read := v[child.Name] != nil, v[twin] != nil; {
+		twin := ""
+		if reader := f.Twin(child.Name); reader != nil {
+			twin = reader.Name
+		}
+		switch given, read := v[child.Name] != nil, twin != "" && v[twin] != nil; {
 		case given && read:
 			m.add(path+"."+twin, "Set either %s or %s, not both.", child.Name, twin)
 		case given || read || !child.Required || len(unknown) > 0: // It may be there, misspelt.
-		case f.Child(twin) != nil:
+		case twin != "":
 			m.add(path, "Set %s or %s.", child.Name, twin)
 		default:
 			m.add(path, "The field %s is required.", child.Name)
 		}
+	}
+}
+
+// checkChoice refuses two members of a choice, which ARM would get as one object.
+func (m *mistakes) checkChoice(f *Field, path string, v map[string]any) {
+	var given []string
+	for _, child := range f.Fields {
+		if child.when != nil && v[child.Name] != nil {
+			given = append(given, child.Name)
+		}
+	}
+	if len(given) > 1 {
+		m.add(path, "Set only one of %s.", strings.Join(given, ", "))
 	}
 }
 
@@ -165,14 +189,14 @@ func (m *mistakes) checkReference(f *Field, path string, ref map[string]any) {
 	for _, way := range []string{id, name + group + kind, jsondoc.Text(ref, "wellKnownName")} {
 		ways += min(len(way), 1)
 	}
-	if f.form == roleID {
-		choices = "wellKnownName or armId"
+	if f.Child("wellKnownName") != nil {
+		choices = "wellKnownName or " + choices
 	}
 	switch {
 	case len(f.unknown(ref)) > 0 || Placeholder(id) != "": // Reported by itself.
 	case ways != 1 || name+group+kind != "" && (name == "" || group == "" || kind == ""):
 		m.add(path, "Set either %s.", choices)
-	case f.form == roleID && name != "":
+	case f.form == roleID && name != "" && KindID(group, kind) != definitionKind:
 		m.add(path, "tenon does not serve the kind %s of %s as a role. Set %s.", kind, group, choices)
 	case f.form == roleID && id != "":
 		if uuid.Validate(lastName(id)) != nil {
@@ -192,8 +216,10 @@ func (m *mistakes) checkReference(f *Field, path string, ref map[string]any) {
 func (m *mistakes) checkOwner(k *Kind, o *Object) {
 	owner := jsondoc.Object(o.Spec["owner"])
 	switch id := jsondoc.Text(owner, "armId"); {
-	case k.owner == "":
-	case k.owner == anyOwner:
+	case k.Owner() == "":
+	case o.referredTo(owner).Kind == aliasKind:
+		m.add("spec.owner", "An Alias is not its subscription. Name that by armId, as /subscriptions/ID.")
+	case k.Owner() == anyOwner:
 		like := reference("owner", "")
 		m.checkReference(&like, "spec.owner", owner)
 	case (id == "") == (jsondoc.Text(owner, "name") == ""):
@@ -201,7 +227,7 @@ func (m *mistakes) checkOwner(k *Kind, o *Object) {
 	case id != "":
 		if parsed, err := arm.ParseID(id); err != nil {
 			m.add("spec.owner.armId", "%v.", err)
-		} else if want := KindNamed(k.owner); !strings.EqualFold(typeOf(parsed), want.armType()) {
+		} else if want := KindByID(k.Owner()); !strings.EqualFold(typeOf(parsed), want.armType()) {
 			m.add("spec.owner.armId", "The owner of a %s is a %s (%s), and this is the ID of %q.", k.Name, want.Name, want.armType(), typeOf(parsed))
 		}
 	}

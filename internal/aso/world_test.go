@@ -1,6 +1,7 @@
 package aso_test
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -48,15 +49,26 @@ func everyKind(t *testing.T) string {
 	return string(text)
 }
 
+// kindNamed takes the name of a standard kind, or one with its group, as in Vault.keyvault.
+func kindNamed(name string) *aso.Kind {
+	return cmp.Or(aso.StandardKind(name), aso.KindByID(name+".azure.com"))
+}
+
 // doc writes a manifest in the kind's stored version, with a spec in flow style.
 func doc(kind, name, spec string, annotations ...string) string {
-	k := aso.KindNamed(kind)
+	k := kindNamed(kind)
 	return fmt.Sprintf("---\napiVersion: %s/%s\nkind: %s\nmetadata: {name: %s, annotations: {%s}}\nspec: {%s}\n",
-		k.Group, k.Stored(), kind, name, strings.Join(annotations, ", "), spec)
+		k.Group, k.Stored(), k.Name, name, strings.Join(annotations, ", "), spec)
 }
 
 func group(annotations ...string) string {
 	return doc("ResourceGroup", "rg", "location: northeurope", annotations...)
+}
+
+// Secret gives a UID that outlasts each apply's Set.
+func (w *world) Secret(ctx context.Context, key aso.Key) (map[string]string, string, error) {
+	data, err := w.Data(ctx, key)
+	return data, "uid-" + key.Name, err
 }
 
 func (w *world) Object(_ context.Context, key aso.Key) (*aso.Object, error) {
@@ -119,7 +131,7 @@ func (w *world) settle() {
 }
 
 func (w *world) get(kind, name string) *aso.Object {
-	return w.objects[aso.Key{Kind: kind, Namespace: "default", Name: name}]
+	return w.objects[aso.Key{Kind: kindNamed(kind).ID(), Namespace: "default", Name: name}]
 }
 
 func (w *world) delete(objects ...*aso.Object) {

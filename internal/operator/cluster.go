@@ -21,10 +21,15 @@ type cluster struct {
 	*reconciler
 	reader   aso.Key
 	deleting bool
+	// polls means that the step has read something whose changes wake nobody.
+	polls bool
 }
 
 // Object implements aso.Resolver.
 func (c *cluster) Object(ctx context.Context, key aso.Key) (*aso.Object, error) {
+	if _, served := c.census.Load().served[key.Kind]; !served {
+		return c.objectOfASO(ctx, key)
+	}
 	c.readers.note(c.reader, key)
 	u := blank(key.Kind)
 	if err := c.cached.Get(ctx, objectKey(key), u); err != nil {
@@ -35,11 +40,17 @@ func (c *cluster) Object(ctx context.Context, key aso.Key) (*aso.Object, error) 
 
 // Data implements aso.Resolver.
 func (c *cluster) Data(ctx context.Context, key aso.Key) (map[string]string, error) {
+	data, _, err := c.Secret(ctx, key)
+	return data, err
+}
+
+// Secret implements aso.Resolver.
+func (c *cluster) Secret(ctx context.Context, key aso.Key) (map[string]string, string, error) {
 	held, err := c.holder(ctx, key)
 	if err != nil {
-		return nil, client.IgnoreNotFound(err)
+		return nil, "", client.IgnoreNotFound(err)
 	}
-	return contentOf(held), nil
+	return contentOf(held), string(held.GetUID()), nil
 }
 
 // holder reads a ConfigMap or a Secret. Their contents are never cached: they

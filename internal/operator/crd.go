@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -10,6 +12,9 @@ import (
 )
 
 type jsonSchema = apiextensions.JSONSchemaProps
+
+// besideLabel marks a CRD that also serves the versions in which ASO reads owners and references.
+const besideLabel = "tenon/beside-aso"
 
 func crdName(k *aso.Kind) string { return k.Plural + "." + k.Group }
 
@@ -27,11 +32,41 @@ func definition(k *aso.Kind) *apiextensions.CustomResourceDefinition {
 			Conversion: &apiextensions.CustomResourceConversion{Strategy: apiextensions.NoneConverter},
 		},
 	}
-	root := jsonSchema{Type: "object", Required: []string{"spec"}, Properties: map[string]jsonSchema{"spec": schemaOf(&k.Spec), "status": anyObject()}}
+	var specs []*aso.Field
+	for _, version := range k.Versions {
+		specs = append(specs, k.Spec(version))
+	}
+	root := jsonSchema{Type: "object", Required: []string{"spec"}, Properties: map[string]jsonSchema{"spec": schemaOf(specs), "status": anyObject()}}
 	for _, version := range k.Versions {
 		crd.Spec.Versions = append(crd.Spec.Versions, versionOf(version, version == k.Stored(), root))
 	}
 	return crd
+}
+
+// redefine makes a CRD tenon's. Beside ASO, and ever after, it keeps the versions
+// that it has and gains those that ASO reads, since owner references may name any.
+func redefine(c *crd, k *aso.Kind, beside bool) {
+	var extra []string
+	if beside || c.Labels[besideLabel] != "" {
+		meta.SetMetaDataLabel(&c.ObjectMeta, besideLabel, "true")
+		for _, v := range c.Spec.Versions {
+			extra = append(extra, v.Name)
+		}
+		for _, version := range k.Versions {
+			extra = append(extra, version+storageSuffix)
+		}
+	}
+	maps.DeleteFunc(c.Labels, func(label, _ string) bool {
+		return strings.HasPrefix(label, aso.Prefix) || label == "app.kubernetes.io/version"
+	})
+	meta.SetMetaDataLabel(&c.ObjectMeta, appLabel, name)
+	c.Spec = definition(k).Spec
+	slices.Sort(extra)
+	for _, version := range slices.Compact(extra) {
+		if !slices.Contains(k.Versions, version) {
+			c.Spec.Versions = append(c.Spec.Versions, versionOf(version, false, *c.Spec.Versions[0].Schema.OpenAPIV3Schema))
+		}
+	}
 }
 
 func anyObject() jsonSchema { return jsonSchema{Type: "object", XPreserveUnknownFields: new(true)} }
@@ -50,22 +85,45 @@ func versionOf(name string, stored bool, root jsonSchema) apiextensions.CustomRe
 	return v
 }
 
-func schemaOf(f *aso.Field) jsonSchema {
+// schemaOf is the schema that admits a field as each of its versions has it.
+func schemaOf(versions []*aso.Field) jsonSchema {
+	f := versions[0]
+	var items []*aso.Field
+	for _, other := range versions {
+		if other.Type != f.Type || f.Type == aso.Any {
+			return jsonSchema{XPreserveUnknownFields: new(true)}
+		}
+		items = append(items, other.Item)
+	}
 	s := jsonSchema{Type: string(f.Type)}
 	switch f.Type {
 	case aso.Map:
-		s.Type, s.AdditionalProperties = "object", &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: &jsonSchema{Type: "string"}}
+		s.Type, s.AdditionalProperties = "object", &apiextensions.JSONSchemaPropsOrBool{Allows: true, Schema: new(schemaOf(items))}
 	case aso.List:
-		s.Items = &apiextensions.JSONSchemaPropsOrArray{Schema: new(schemaOf(f.Item))}
+		s.Items = &apiextensions.JSONSchemaPropsOrArray{Schema: new(schemaOf(items))}
 	case aso.Struct:
-		s.Properties = map[string]jsonSchema{}
+		s.Properties, s.Required = propertiesOf(versions)
+	}
+	return s
+}
+
+func propertiesOf(versions []*aso.Field) (properties map[string]jsonSchema, required []string) {
+	children, needed := map[string][]*aso.Field{}, map[string]int{}
+	for _, f := range versions {
 		for i := range f.Fields {
 			child := &f.Fields[i]
-			s.Properties[child.Name] = schemaOf(child)
-			if child.Required && f.Child(child.Name+"FromConfig") == nil {
-				s.Required = append(s.Required, child.Name)
+			children[child.Name] = append(children[child.Name], child)
+			if child.Required && f.Twin(child.Name) == nil {
+				needed[child.Name]++
 			}
 		}
 	}
-	return s
+	properties = map[string]jsonSchema{}
+	for _, name := range slices.Sorted(maps.Keys(children)) {
+		properties[name] = schemaOf(children[name])
+		if needed[name] == len(versions) {
+			required = append(required, name)
+		}
+	}
+	return properties, required
 }

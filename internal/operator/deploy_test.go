@@ -16,19 +16,20 @@ import (
 	"github.com/tenon-iac/tenon/internal/aso"
 )
 
-var update = flag.Bool("update", false, "Rewrite deploy/crds.yaml.")
+var update = flag.Bool("update", false, "Rewrite the generated files in deploy/.")
 
 const (
-	crdsFile  = "../../deploy/crds.yaml"
-	generator = "go test ./internal/operator -run TestCRDsAreCurrent -update"
+	deploy    = "../../deploy/"
+	generator = "go test ./internal/operator -run AreCurrent -update"
+	heading   = "# Generated from the table in internal/aso by: " + generator + "\n"
 )
 
 func TestCRDsAreCurrent(t *testing.T) {
 	var want bytes.Buffer
-	want.WriteString("# Generated from the table in internal/aso by: " + generator + "\n")
+	want.WriteString(heading)
 	encoder := yaml.NewEncoder(&want)
 	encoder.SetIndent(2)
-	for _, k := range aso.Kinds() {
+	for _, k := range aso.StandardKinds() {
 		text, err := json.Marshal(definition(k))
 		must(t, err)
 		var root yaml.Node
@@ -40,11 +41,22 @@ func TestCRDsAreCurrent(t *testing.T) {
 		must(t, encoder.Encode(top))
 	}
 	must(t, encoder.Close())
+	wantCurrent(t, "crds.yaml", want.String())
+}
+
+func TestRightsAreCurrent(t *testing.T) {
+	var want bytes.Buffer
+	want.WriteString(heading)
+	must(t, writeManifests(&want, rights(standardRole, "tenon-system", aso.StandardKinds(), nil)))
+	wantCurrent(t, "rbac-kinds.yaml", want.String())
+}
+
+func wantCurrent(t *testing.T, file, want string) {
 	if *update {
-		must(t, os.WriteFile(crdsFile, want.Bytes(), 0o644))
+		must(t, os.WriteFile(deploy+file, []byte(want), 0o644))
 	}
-	if got, _ := os.ReadFile(crdsFile); strings.ReplaceAll(string(got), "\r", "") != want.String() {
-		t.Errorf("deploy/crds.yaml is out of date; run: %s", generator)
+	if got, _ := os.ReadFile(deploy + file); strings.ReplaceAll(string(got), "\r", "") != want {
+		t.Errorf("deploy/%s is out of date; run: %s", file, generator)
 	}
 }
 
@@ -80,10 +92,12 @@ func shareVersions(versions []*yaml.Node) {
 
 // That these rights are enough is shown by every test that runs the operator.
 func TestRBACIsNarrow(t *testing.T) {
-	text, err := os.ReadFile("../../deploy/rbac.yaml")
+	written, err := os.ReadFile(deploy + "rbac.yaml")
 	must(t, err)
+	text := bytes.NewBuffer(written)
+	must(t, writeManifests(text, rights(installedRole, "tenon-system", aso.Kinds(), aso.Kinds())))
 	rules := 0
-	for document := range strings.SplitSeq(string(text), "\n---") {
+	for document := range strings.SplitSeq(text.String(), "\n---") {
 		var role rbac.ClusterRole
 		must(t, kubeyaml.Unmarshal([]byte(document), &role))
 		for _, rule := range role.Rules {

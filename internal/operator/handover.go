@@ -1,13 +1,13 @@
 package operator
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"fmt"
-	"io"
+	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -32,18 +32,20 @@ type crd = apiextensions.CustomResourceDefinition
 // stays marked as ASO's until its last change, so a run that was cut short can
 // be repeated, and the operator stays away meanwhile.
 type handover struct {
+	*installer
 	dryRun, leaveOthers bool
 	settle              time.Duration
-	out                 io.Writer
 
-	live      client.Client
 	objects   dynamic.Interface
 	discovery discovery.DiscoveryInterface
-	// taken are ASO's CRDs of the kinds that tenon serves, and others the rest.
+	// taken are ASO's CRDs of the kinds to move, and others the rest.
 	taken, others []*crd
+	// kinds are all that tenon is to serve afterwards.
+	kinds []*aso.Kind
+	// beside means that the two operators have shared the cluster, or will. Objects
+	// of either may then refer to any version of the other's kinds, so none is dropped.
+	beside bool
 }
-
-func (h *handover) say(format string, args ...any) { fmt.Fprintf(h.out, format+"\n", args...) }
 
 func (h *handover) run(ctx context.Context, config *rest.Config) (err error) {
 	if err := h.connect(config); err != nil {
@@ -58,7 +60,7 @@ func (h *handover) run(ctx context.Context, config *rest.Config) (err error) {
 	}
 	stages := []func(context.Context) error{
 		h.checkStopped, h.checkObjects,
-		h.removeWebhooks, h.openCRDs, h.rewriteObjects, h.redirectDependents, h.closeCRDs,
+		h.clearWay, h.openCRDs, h.rewriteObjects, h.redirectDependents, h.closeCRDs,
 	}
 	if h.dryRun {
 		stages = stages[1:2]
@@ -68,9 +70,14 @@ func (h *handover) run(ctx context.Context, config *rest.Config) (err error) {
 			return err
 		}
 	}
-	if h.dryRun {
+	switch {
+	case h.dryRun:
 		h.say("%d CRDs can be handed over. Nothing was changed.", len(h.taken))
-	} else {
+	case h.beside && !h.asoStays():
+		h.say("%d CRDs are now tenon's. ASO is no longer needed.", len(h.taken))
+	case h.beside:
+		h.say("%d CRDs are now tenon's. Take them out of ASO's crdPattern before you start it again.", len(h.taken))
+	default:
 		h.say("%d CRDs are now tenon's. Install the operator: kubectl apply -k deploy", len(h.taken))
 	}
 	return nil
@@ -89,27 +96,49 @@ func (h *handover) connect(config *rest.Config) (err error) {
 }
 
 func kindOf(c *crd) *aso.Kind {
-	if k := aso.KindNamed(c.Spec.Names.Kind); k != nil && crdName(k) == c.Name {
+	if k := aso.KindByID(aso.KindID(c.Spec.Group, c.Spec.Names.Kind)); k != nil && crdName(k) == c.Name {
 		return k
 	}
 	return nil
 }
 
 func (h *handover) survey(ctx context.Context) error {
-	var all apiextensions.CustomResourceDefinitionList
-	if err := h.live.List(ctx, &all); err != nil {
-		return fmt.Errorf("listing the CRDs: %w", err)
+	asked, err := matching(cmp.Or(h.pattern, "*"))
+	if err != nil {
+		return err
 	}
-	for i := range all.Items {
-		switch c := &all.Items[i]; {
-		case !belongsToASO(c):
-		case kindOf(c) != nil:
-			h.taken = append(h.taken, c)
-		default:
+	found, err := takeCensus(ctx, h.live)
+	if err != nil {
+		return err
+	}
+	h.kinds = found.kinds()
+	for _, name := range slices.Sorted(maps.Keys(found.asos)) {
+		c := &crd{}
+		if err := h.live.Get(ctx, client.ObjectKey{Name: name}, c); err != nil {
+			return fmt.Errorf("reading the CRD %s: %w", name, err)
+		}
+		if k := kindOf(c); slices.Contains(asked, k) {
+			h.taken, h.kinds = append(h.taken, c), append(h.kinds, k)
+		} else {
 			h.others = append(h.others, c)
 		}
 	}
+	h.beside = h.asoStays() || slices.Contains(slices.Collect(maps.Values(found.served)), true)
 	return nil
+}
+
+// asoStays reports whether ASO is to go on serving some kinds.
+func (h *handover) asoStays() bool { return h.pattern != "" && len(h.others) > 0 }
+
+// clearWay gives the operator its rights, and takes out the webhooks that would refuse its writes.
+func (h *handover) clearWay(ctx context.Context) error {
+	if err := h.grant(ctx, h.kinds, h.asoStays()); err != nil {
+		return err
+	}
+	if h.asoStays() {
+		return h.removeWebhooks(ctx, h.kinds)
+	}
+	return h.removeWebhooks(ctx, nil)
 }
 
 // editCRD changes a CRD as it now is, and leaves the result in c.
@@ -173,7 +202,8 @@ func (h *handover) awaitStorage(ctx context.Context, k *aso.Kind) error {
 	})
 }
 
-// closeCRDs drops ASO's versions, in which nothing is stored and to which nothing refers any more.
+// closeCRDs gives each CRD tenon's definition. Unless ASO's versions are kept,
+// nothing is stored in them and nothing refers to them any more.
 func (h *handover) closeCRDs(ctx context.Context) error {
 	if err := arm.Sleep(ctx, h.settle); err != nil {
 		return err
@@ -185,14 +215,11 @@ func (h *handover) closeCRDs(ctx context.Context) error {
 			if err := h.live.Status().Update(ctx, c); err != nil {
 				return err
 			}
-			for label := range c.Labels {
-				if strings.HasPrefix(label, aso.Prefix) || label == "app.kubernetes.io/version" {
-					delete(c.Labels, label)
-				}
+			redefine(c, k, h.beside)
+			if err := h.live.Update(ctx, c); err != nil || !h.beside {
+				return err
 			}
-			meta.SetMetaDataLabel(&c.ObjectMeta, appLabel, name)
-			c.Spec = definition(k).Spec
-			return h.live.Update(ctx, c)
+			return h.pinVersions(ctx, c)
 		})
 		if err != nil {
 			return err

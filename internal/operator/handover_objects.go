@@ -57,12 +57,15 @@ func (h *handover) checkObjects(ctx context.Context) error {
 		}
 	}
 	for _, c := range h.others {
+		if h.asoStays() {
+			break
+		}
 		count := 0
 		if err := h.each(ctx, storedAs(c), func(*unstructured.Unstructured) error { count++; return nil }); err != nil {
 			return fmt.Errorf("reading %w; if they are stored in several versions, start ASO, write each object once, and stop it again", err)
 		}
 		if count > 0 && !h.leaveOthers {
-			problems = append(problems, fmt.Sprintf("tenon does not serve %s, of which there are %d. To leave them with no operator, add -leave-other-kinds.", c.Name, count))
+			problems = append(problems, fmt.Sprintf("tenon does not serve %s, of which there are %d. To leave them with ASO, add -crd-pattern '*'; with no operator, -leave-other-kinds.", c.Name, count))
 		}
 	}
 	if len(problems) > 0 {
@@ -73,12 +76,16 @@ func (h *handover) checkObjects(ctx context.Context) error {
 
 // unpackObject turns a stored spec into one of tenon's, and lists what is wrong with the result.
 func unpackObject(k *aso.Kind, u *unstructured.Unstructured) (problems []string) {
-	unpack(&k.Spec, u.Object["spec"])
+	version, _, _ := unstructured.NestedString(u.Object, "spec", "originalVersion")
+	if !slices.Contains(k.Versions, version) {
+		version = k.Stored()
+	}
+	unpack(k.Spec(version), u.Object["spec"])
 	o, err := aso.Decode(u.Object)
 	if err != nil {
 		return []string{fmt.Sprintf("%s %s/%s: %v", k.Name, u.GetNamespace(), u.GetName(), err)}
 	}
-	o.APIVersion = k.Group + "/" + k.Stored()
+	o.APIVersion = k.Group + "/" + version
 	for _, mistake := range aso.Validate(o) {
 		problems = append(problems, fmt.Sprintf("%s, %s", o.Key(), mistake))
 	}
@@ -94,6 +101,11 @@ func unpack(f *aso.Field, v any) {
 		}
 	}
 	fields, _ := v.(map[string]any)
+	if f.Type == aso.Map {
+		for _, item := range fields {
+			unpack(f.Item, item)
+		}
+	}
 	if f.Type != aso.Struct {
 		return
 	}
@@ -153,7 +165,10 @@ func (h *handover) rewriteObjects(ctx context.Context) error {
 				if problems := unpackObject(kindOf(c), u); len(problems) > 0 {
 					return false, errors.New(strings.Join(problems, "; ") + " Mend it with kubectl edit, and run the hand-over again")
 				}
-				redirectOwners(u)
+				h.redirectOwners(u)
+				if err := unstructured.SetNestedField(u.Object, tenonsMark, "metadata", "annotations", managerAnnotation); err != nil {
+					return false, err
+				}
 				return true, nil
 			})
 			if err != nil {
@@ -168,12 +183,15 @@ func (h *handover) rewriteObjects(ctx context.Context) error {
 // redirectDependents mends the owner references of all else that ASO made. The
 // garbage collector could take an owner in a version that is gone for a deleted one.
 func (h *handover) redirectDependents(ctx context.Context) error {
+	if h.beside {
+		return nil
+	}
 	resources := []schema.GroupVersionResource{core.SchemeGroupVersion.WithResource("configmaps"), core.SchemeGroupVersion.WithResource("secrets")}
 	for _, c := range h.others {
 		resources = append(resources, storedAs(c))
 	}
 	for _, resource := range resources {
-		written, err := h.edit(ctx, resource, func(u *unstructured.Unstructured) (bool, error) { return redirectOwners(u), nil })
+		written, err := h.edit(ctx, resource, func(u *unstructured.Unstructured) (bool, error) { return h.redirectOwners(u), nil })
 		if err != nil {
 			return fmt.Errorf("mending the owner references of %w", err)
 		}
@@ -184,11 +202,11 @@ func (h *handover) redirectDependents(ctx context.Context) error {
 	return nil
 }
 
-func redirectOwners(u *unstructured.Unstructured) (changed bool) {
+func (h *handover) redirectOwners(u *unstructured.Unstructured) (changed bool) {
 	owners := u.GetOwnerReferences()
 	for i, owner := range owners {
 		group, version, _ := strings.Cut(owner.APIVersion, "/")
-		if k := aso.KindNamed(owner.Kind); k != nil && k.Group == group && !slices.Contains(k.Versions, version) {
+		if k := aso.KindByID(aso.KindID(group, owner.Kind)); slices.Contains(h.kinds, k) && !slices.Contains(k.Versions, version) {
 			owners[i].APIVersion, changed = group+"/"+k.Stored(), true
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	core "k8s.io/api/core/v1"
 	apiextensions "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	meta "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/json"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -34,7 +35,7 @@ webhooks:
     admissionReviewVersions: [v1]
     sideEffects: None
     clientConfig: {service: {name: azureserviceoperator-webhook-service, namespace: azureserviceoperator-system}}
-    rules: [{apiGroups: [resources.azure.com, cache.azure.com], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: ["*"]}]
+    rules: [{apiGroups: [resources.azure.com, sql.azure.com], apiVersions: ["*"], operations: [CREATE, UPDATE], resources: ["*"]}]
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -70,10 +71,11 @@ func (s *scene) provision() *manifest.Set {
 func (s *scene) storeAsASO(set *manifest.Set) map[aso.Key]string {
 	ctx, owners, uids := s.t.Context(), map[aso.Key]aso.OwnerReference{}, map[aso.Key]string{}
 	for _, o := range slices.Backward(set.Objects()) {
+		needs := o.Dependencies()
 		o = o.Clone()
 		_, o.Spec["originalVersion"], _ = strings.Cut(o.APIVersion, "/")
 		o.APIVersion, o.Status.Memo = o.Reference().APIVersion+"storage", aso.Memo{}
-		if needs := o.Dependencies(); len(needs) > 0 {
+		if len(needs) > 0 {
 			o.Metadata.OwnerReferences = []aso.OwnerReference{owners[needs[0]]}
 		}
 		if o.Kind == "SearchService" {
@@ -92,8 +94,8 @@ func (s *scene) storeAsASO(set *manifest.Set) map[aso.Key]string {
 			}})))
 		}
 	}
-	must(s.t, s.Create(ctx, s.unstructured(aso.Object{APIVersion: "cache.azure.com/v1api20230801storage", Kind: "Redis", Metadata: aso.Metadata{
-		Name: "cache", Namespace: s.namespace, OwnerReferences: []aso.OwnerReference{owners[aso.Key{Kind: "ResourceGroup", Namespace: s.namespace, Name: "everything"}]},
+	must(s.t, s.Create(ctx, s.unstructured(aso.Object{APIVersion: "sql.azure.com/v1", Kind: "User", Metadata: aso.Metadata{
+		Name: "reader", Namespace: s.namespace, OwnerReferences: []aso.OwnerReference{owners[aso.Key{Kind: kindID("ResourceGroup"), Namespace: s.namespace, Name: "everything"}]},
 	}})))
 	return uids
 }
@@ -108,7 +110,7 @@ func (s *scene) unstructured(v any) *unstructured.Unstructured {
 // stopASO leaves the CRDs with a conversion webhook that nothing serves, and the
 // storage accounts in an older storage version than their CRD's.
 func (s *scene) stopASO(crds []*crd) {
-	h := &handover{live: s.Client}
+	h := &handover{installer: &installer{live: s.Client}}
 	for _, c := range crds {
 		must(s.t, h.editCRD(s.t.Context(), c, func() error {
 			c.Spec.Conversion = &apiextensions.CustomResourceConversion{Strategy: apiextensions.WebhookConverter, Webhook: &apiextensions.WebhookConversion{
@@ -139,10 +141,15 @@ func TestHandover(t *testing.T) {
 		return s.program(append([]string{"handover", "-kubeconfig=" + s.admin, "-settle=1s"}, flags...)...)
 	}
 	var crds []*crd
-	for _, k := range append([]*aso.Kind{{Group: "cache.azure.com", Name: "Redis", Plural: "redis", Versions: []string{"v1api20230801"}, Spec: aso.Field{Type: aso.Struct}}}, aso.Kinds()...) {
+	for _, k := range aso.StandardKinds() {
 		crds = append(crds, asoShaped(k))
 		must(t, s.Create(t.Context(), crds[len(crds)-1]))
 	}
+	users := crds[0].DeepCopy()
+	users.ObjectMeta = meta.ObjectMeta{Name: "users.sql.azure.com", Labels: users.Labels}
+	users.Spec.Group, users.Spec.Names = "sql.azure.com", apiextensions.CustomResourceDefinitionNames{Kind: "User", Plural: "users", Categories: []string{"azure"}}
+	users.Spec.Versions = []apiextensions.CustomResourceDefinitionVersion{versionOf("v1", true, anyObject())}
+	must(t, s.Create(t.Context(), users))
 	s.awaitCRDs()
 	uids := s.storeAsASO(s.provision())
 	resources, puts := azure.ResourceIDs(s.sandbox.World.Store), s.requests(http.MethodPut)
@@ -153,7 +160,7 @@ func TestHandover(t *testing.T) {
 	s.kubectl("", "patch", storedSearch, "--type=merge", "-p", `{"spec": {"$propertyBag": {"Novelty": null}}}`)
 
 	s.apply(asoRemains, "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: office}\ndata: {range: 203.0.113.0/24, issuer: 'https://issuer.example.com/'}")
-	s.stopASO(crds[1:])
+	s.stopASO(crds)
 	s.wantExit(s.operator("-kubeconfig="+s.admin), 1, "belongs to Azure Service Operator")
 	s.wantExit(handOver(), 1, "ASO is still running")
 	s.kubectl("", "scale", "deployment/azureserviceoperator-controller-manager", "--replicas=0")

@@ -1,6 +1,7 @@
 package operator
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -36,6 +37,8 @@ const asOperator = "TENON_TEST_AS_OPERATOR"
 
 // patience is generous because it is only spent on a failure.
 const patience = 2 * time.Minute
+
+var morePattern = flag.String("crd-pattern", "", "Install these kinds too in the control plane that tests share.")
 
 var shared struct {
 	sync.Mutex
@@ -129,11 +132,18 @@ type scene struct {
 	t         testing.TB
 	namespace string
 	sandbox   *sandbox.Sandbox
+	// kinds are those whose objects the test follows.
+	kinds []*aso.Kind
+}
+
+// kindID takes an ID, the name of a standard kind, or a name with its group, as in Vault.keyvault.
+func kindID(name string) string {
+	return cmp.Or(aso.KindByID(name), aso.StandardKind(name), aso.KindByID(name+".azure.com")).ID()
 }
 
 var scenes atomic.Int32
 
-// newScene is on the control plane that tests share, with deploy/ installed.
+// newScene is on the control plane that tests share, with deploy/ and some more kinds installed.
 func newScene(t testing.TB, o sandbox.Options) *scene {
 	t.Helper()
 	shared.Lock()
@@ -144,11 +154,12 @@ func newScene(t testing.TB, o sandbox.Options) *scene {
 	shared.plane = startControlPlane(t)
 	s := sceneOn(t, shared.plane, o)
 	s.install()
+	s.wantExit(s.program("install", "-kubeconfig="+s.admin, "-crd-pattern="+servicesPattern+";"+*morePattern), 0, "tenon serves")
 	return s
 }
 
 func sceneOn(t testing.TB, p *controlPlane, o sandbox.Options) *scene {
-	s := &scene{controlPlane: p, t: t, sandbox: sandboxtest.Start(t, o)}
+	s := &scene{controlPlane: p, t: t, sandbox: sandboxtest.Start(t, o), kinds: aso.StandardKinds()}
 	return s.inNewNamespace()
 }
 
@@ -167,8 +178,8 @@ func (s *scene) install() {
 func (s *scene) awaitCRDs() {
 	s.t.Helper()
 	s.eventually("the CRDs to be served", func() error {
-		for _, k := range aso.Kinds() {
-			if _, err := s.list(k.Name); err != nil {
+		for _, k := range s.kinds {
+			if _, err := s.list(k.ID()); err != nil {
 				return err
 			}
 		}
@@ -242,15 +253,15 @@ func (s *scene) eventually(what string, check func() error) {
 
 func (s *scene) list(kind string) ([]unstructured.Unstructured, error) {
 	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(blank(kind).GroupVersionKind())
+	list.SetGroupVersionKind(blank(kindID(kind)).GroupVersionKind())
 	err := s.List(s.t.Context(), list, client.InNamespace(s.namespace))
 	return list.Items, err
 }
 
 // objects lists one kind at a time, so that a check can stop at the first that fails it.
 func (s *scene) objects(yield func(*aso.Object) bool) {
-	for _, k := range aso.Kinds() {
-		items, err := s.list(k.Name)
+	for _, k := range s.kinds {
+		items, err := s.list(k.ID())
 		must(s.t, err)
 		for _, u := range items {
 			o, err := aso.Decode(u.Object)
@@ -263,7 +274,7 @@ func (s *scene) objects(yield func(*aso.Object) bool) {
 
 func (s *scene) get(kind, name string) *aso.Object {
 	s.t.Helper()
-	u := blank(kind)
+	u := blank(kindID(kind))
 	must(s.t, s.Get(s.t.Context(), client.ObjectKey{Namespace: s.namespace, Name: name}, u))
 	o, err := aso.Decode(u.Object)
 	must(s.t, err)

@@ -32,6 +32,9 @@ const name = "tenon-operator"
 
 const usage = `Usage:
   tenon-operator [options]            Reconcile the cluster's Azure objects
+  tenon-operator kinds [options]      List the kinds that tenon can serve
+  tenon-operator install [options]    Install or update kinds: their CRDs, and the operator's rights
+  tenon-operator manifests [options]  Print those as manifests, for a cluster with no ASO
   tenon-operator handover [options]   Take the CRDs and objects over from ASO
   tenon-operator version
 
@@ -44,17 +47,11 @@ func Main(args []string) int {
 	defer stop()
 	flags := flag.NewFlagSet(name, flag.ContinueOnError)
 	flags.Usage = func() { fmt.Fprint(flags.Output(), usage); flags.PrintDefaults() }
-	kubeconfig := flags.String("kubeconfig", "", "Use this `FILE`, not $KUBECONFIG, ~/.kube/config or the pod's service account.")
-	var command func(context.Context, *rest.Config) error
-	switch {
-	case len(args) == 1 && args[0] == "version":
+	if len(args) == 1 && args[0] == "version" {
 		fmt.Println(name, version.Build())
 		return 0
-	case len(args) > 0 && args[0] == "handover":
-		command, args = handoverFlags(flags).run, args[1:]
-	default:
-		command = runFlags(flags).run
 	}
+	command, args := commandIn(args, flags)
 	switch err := flags.Parse(args); {
 	case errors.Is(err, flag.ErrHelp):
 		return 0
@@ -68,15 +65,48 @@ func Main(args []string) int {
 	logger := logr.FromSlogHandler(slog.NewJSONHandler(os.Stderr, nil))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
-	config, err := connect(*kubeconfig)
-	if err == nil {
-		err = command(ctx, config)
-	}
-	if err != nil {
+	if err := command(ctx); err != nil {
 		fmt.Fprintf(os.Stderr, "Error: %v\n", err)
 		return 1
 	}
 	return 0
+}
+
+// commandIn is the command that args start with, and the arguments after it. It declares the command's flags.
+func commandIn(args []string, flags *flag.FlagSet) (func(context.Context) error, []string) {
+	onCluster := func(run func(context.Context, *rest.Config) error) func(context.Context) error {
+		kubeconfig := flags.String("kubeconfig", "", "Use this `FILE`, not $KUBECONFIG, ~/.kube/config or the pod's service account.")
+		return func(ctx context.Context) error {
+			config, err := connect(*kubeconfig)
+			if err != nil {
+				return err
+			}
+			return run(ctx, config)
+		}
+	}
+	in := &installer{out: os.Stdout}
+	if len(args) > 0 {
+		switch args[0] {
+		case "kinds":
+			in.declare(flags)
+			return in.list, args[1:]
+		case "manifests":
+			in.declare(flags)
+			return in.print, args[1:]
+		case "install":
+			in.declare(flags)
+			return onCluster(in.run), args[1:]
+		case "handover":
+			in.declare(flags)
+			return onCluster(handoverFlags(flags, in).run), args[1:]
+		}
+	}
+	return onCluster(runFlags(flags).run), args
+}
+
+func (in *installer) declare(flags *flag.FlagSet) {
+	flags.StringVar(&in.pattern, "crd-pattern", "", "The kinds, as a `PATTERN` such as 'keyvault.azure.com/*;storage.azure.com/StorageAccount*'.")
+	flags.StringVar(&in.namespace, "namespace", "tenon-system", "The `NAMESPACE` of the operator's service account.")
 }
 
 func runFlags(flags *flag.FlagSet) *options {
@@ -86,12 +116,12 @@ func runFlags(flags *flag.FlagSet) *options {
 	flags.StringVar(&o.metrics, "metrics-address", "127.0.0.1:8080", "Serve /metrics on this `ADDRESS`, or not at all for 0.")
 	flags.StringVar(&o.health, "health-address", "127.0.0.1:8081", "Serve /healthz and /readyz on this `ADDRESS`, or not at all for 0.")
 	flags.IntVar(&o.workers, "workers", 16, "Work on at most `N` objects at once.")
-	flags.DurationVar(&o.checkPeriod, "check-period", 10*time.Second, "Look for ASO, and for changed settings, once in this `DURATION`.")
+	flags.DurationVar(&o.checkPeriod, "check-period", 10*time.Second, "Look for changed CRDs and settings once in this `DURATION`.")
 	return o
 }
 
-func handoverFlags(flags *flag.FlagSet) *handover {
-	h := &handover{out: os.Stdout}
+func handoverFlags(flags *flag.FlagSet, in *installer) *handover {
+	h := &handover{installer: in}
 	flags.BoolVar(&h.dryRun, "dry-run", false, "Only check that every object can be handed over. ASO may still be running.")
 	flags.BoolVar(&h.leaveOthers, "leave-other-kinds", false, "Go on although objects of ASO's other kinds will be left with no operator.")
 	flags.DurationVar(&h.settle, "settle", 10*time.Second, "Give every API server and the garbage collector this `DURATION` to see each change.")

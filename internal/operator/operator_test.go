@@ -105,7 +105,7 @@ func TestEveryKindIsCreatedUpdatedRepairedAndDeleted(t *testing.T) {
 	s.operator(syncPeriod + "=2s")
 	s.apply(s.file(everyKind))
 	all := s.awaitReady()
-	if len(all) != len(aso.Kinds()) {
+	if len(all) != len(aso.StandardKinds()) {
 		t.Fatalf("there are %d objects", len(all))
 	}
 	if got := fmt.Sprint(s.get("PrivateEndpoint", "registry-endpoint").Status.Azure["addresses"]); !strings.Contains(got, "memberName:registry primary:false privateIPAddress:10.0.0.5") ||
@@ -185,7 +185,7 @@ func TestKillInMidOperationAndChangeOfLeader(t *testing.T) {
 	}
 	s.awaitReady()
 	puts := s.requests(http.MethodPut)
-	if len(puts) != len(aso.Kinds()) || slices.Max(slices.Collect(maps.Values(puts))) != 1 {
+	if len(puts) != len(aso.StandardKinds()) || slices.Max(slices.Collect(maps.Values(puts))) != 1 {
 		t.Errorf("want one PUT of each resource, got %v", puts)
 	}
 
@@ -261,13 +261,8 @@ func TestNamespacePolicyAndOthersConfigMaps(t *testing.T) {
 	}
 }
 
-func asoLeaseManifest() string {
-	return fmt.Sprintf("apiVersion: coordination.k8s.io/v1\nkind: Lease\nmetadata: {name: %s}\nspec: {holderIdentity: aso-0, leaseDurationSeconds: 600, renewTime: %q}",
-		asoLease, time.Now().UTC().Format("2006-01-02T15:04:05.000000Z"))
-}
-
-// It does not run in parallel, since the lease stops every operator in the cluster.
-func TestStopsForNewSettingsAndForASO(t *testing.T) {
+func TestStopsForNewSettings(t *testing.T) {
+	t.Parallel()
 	s := newScene(t, sandbox.Options{})
 	start := func() *process { return s.operator("-check-period=1s", "-namespace="+s.namespace) }
 	p := start()
@@ -276,11 +271,7 @@ func TestStopsForNewSettingsAndForASO(t *testing.T) {
 	s.apply("apiVersion: v1\nkind: Secret\nmetadata: {name: aso-controller-settings}\nstringData: {DEFAULT_RECONCILE_POLICY: skip}")
 	s.wantExit(p, 0, "the settings have changed")
 
-	p = start()
+	start()
 	s.apply(group("second"))
 	s.awaitReason("ResourceGroup", "second", aso.ReasonResourceNotFound, "skip")
-	s.apply(asoLeaseManifest())
-	defer s.delete(asoLeaseManifest())
-	s.wantExit(p, 1, "Azure Service Operator is running")
-	s.wantExit(start(), 1, "Azure Service Operator is running")
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	core "k8s.io/api/core/v1"
@@ -44,6 +45,10 @@ type reconciler struct {
 	retries     workqueue.TypedRateLimiter[aso.Key]
 	// awaited holds, by key, the message of a new object's wait that is not yet stored.
 	awaited sync.Map
+	// census is the latest. The kinds that it serves never change.
+	census atomic.Pointer[census]
+	// storedVersions holds the storage version of each revision of ASO's CRDs that was needed.
+	storedVersions sync.Map
 }
 
 func newReconciler(live client.Client, cached client.Reader, recorder events.EventRecorder, s *settings, m *metrics) *reconciler {
@@ -55,7 +60,7 @@ func newReconciler(live client.Client, cached client.Reader, recorder events.Eve
 
 // blank is an empty object of a served kind, at the stored version.
 func blank(kind string) *unstructured.Unstructured {
-	k, u := aso.KindNamed(kind), &unstructured.Unstructured{}
+	k, u := aso.KindByID(kind), &unstructured.Unstructured{}
 	u.SetGroupVersionKind(schema.GroupVersionKind{Group: k.Group, Version: k.Stored(), Kind: k.Name})
 	return u
 }
@@ -75,11 +80,18 @@ func (r *reconciler) Reconcile(ctx context.Context, key aso.Key) (reconcile.Resu
 		r.awaited.Delete(key)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
+	if r.leftToASO(stored) {
+		return reconcile.Result{RequeueAfter: longestPoll}, nil
+	}
+	if err := r.spellName(ctx, aso.KindByID(key.Kind), stored); err != nil {
+		return reconcile.Result{}, client.IgnoreNotFound(err)
+	}
 	before, err := decode(stored)
 	if err != nil {
 		return reconcile.Result{}, err
 	}
-	o, result, err := r.advance(ctx, stored, before)
+	world := &cluster{reconciler: r, reader: key, deleting: before.Deleting()}
+	o, result, err := r.advance(ctx, world, stored, before)
 	if err == nil && r.passing(before, o, result.Outcome) {
 		return reconcile.Result{RequeueAfter: waitingGrace, Priority: new(handler.LowPriority)}, nil
 	}
@@ -98,16 +110,23 @@ func (r *reconciler) Reconcile(ctx context.Context, key aso.Key) (reconcile.Resu
 		return reconcile.Result{}, err
 	}
 	r.announce(ctx, stored, before.Status.Ready, o, result)
+	if result.Outcome == aso.Waiting && world.polls {
+		return reconcile.Result{RequeueAfter: min(r.retries.When(key), longestPoll), Priority: new(handler.LowPriority)}, nil
+	}
 	return reconcile.Result{RequeueAfter: r.nextStep(key, result), Priority: new(0)}, nil
 }
 
 // advance takes a step. If that only takes ownership of a new object's resource, it stores
 // that along with the finalizer, which saves a write, and takes the next.
-func (r *reconciler) advance(ctx context.Context, stored *unstructured.Unstructured, before *aso.Object) (*aso.Object, aso.Result, error) {
+func (r *reconciler) advance(ctx context.Context, world *cluster, stored *unstructured.Unstructured, before *aso.Object) (*aso.Object, aso.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, stepTimeout)
 	defer cancel()
-	o, world := before.Clone(), &cluster{r, before.Key(), before.Deleting()}
+	o := before.Clone()
 	result := aso.Step(ctx, o, world, r.credentials.For(o, world))
+	// The mark is stored with the resource's ID, and so before the first write to Azure.
+	if o.Metadata.Annotations[aso.IDAnnotation] != "" && !o.Deleting() {
+		o.Metadata.Annotations[managerAnnotation] = tenonsMark
+	}
 	if result.Outcome != aso.UnderWay || result.After > 0 || before.Status.ID != "" || o.Status.ID == "" {
 		return o, result, nil
 	}

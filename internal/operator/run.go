@@ -29,7 +29,10 @@ type options struct {
 	checkPeriod     time.Duration
 }
 
-var errNewSettings = errors.New("the settings have changed; stopping, to be started again with them")
+var (
+	errNewSettings = errors.New("the settings have changed; stopping, to be started again with them")
+	errNewKinds    = errors.New("the installed kinds have changed; stopping, to be started again with them")
+)
 
 func (o *options) run(ctx context.Context, config *rest.Config) error {
 	if o.workers < 1 || o.checkPeriod <= 0 {
@@ -39,7 +42,11 @@ func (o *options) run(ctx context.Context, config *rest.Config) error {
 	if err != nil {
 		return err
 	}
-	if err := checkAlone(ctx, live); err != nil {
+	found, err := takeCensus(ctx, live)
+	if err != nil {
+		return err
+	}
+	if err := found.checkServes(); err != nil {
 		return err
 	}
 	s, err := readSettings(ctx, live, o.namespace)
@@ -47,25 +54,26 @@ func (o *options) run(ctx context.Context, config *rest.Config) error {
 		return err
 	}
 	s.describe(log.Log)
-	mgr, err := o.newManager(config, live, s)
+	log.Log.Info("Kinds", "served", len(found.served), "leftToASO", len(found.asos))
+	mgr, r, err := o.newManager(config, live, s, found)
 	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	go func() { stop(o.keepWatch(ctx, live, s)) }()
+	go func() { stop(o.keepWatch(ctx, r)) }()
 	err = mgr.Start(ctx)
 	cause := context.Cause(ctx)
 	if _, refused := errors.AsType[*notAlone](cause); refused {
 		return cause
 	}
-	if errors.Is(cause, errNewSettings) {
+	if errors.Is(cause, errNewSettings) || errors.Is(cause, errNewKinds) {
 		log.Log.Info(cause.Error())
 	}
 	return err
 }
 
-func (o *options) newManager(config *rest.Config, live client.Client, s *settings) (manager.Manager, error) {
+func (o *options) newManager(config *rest.Config, live client.Client, s *settings, found *census) (manager.Manager, *reconciler, error) {
 	namespaces := map[string]cache.Config{}
 	for _, namespace := range s.list(targetNamespaces) {
 		namespaces[namespace] = cache.Config{}
@@ -77,12 +85,13 @@ func (o *options) newManager(config *rest.Config, live client.Client, s *setting
 		Metrics: metricsserver.Options{BindAddress: o.metrics}, HealthProbeBindAddress: o.health,
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	r := newReconciler(live, mgr.GetCache(), mgr.GetEventRecorder(name), s, newMetrics(runtimemetrics.Registry))
+	r.census.Store(found)
 	c, err := controller.NewTyped("azure", mgr, controller.TypedOptions[aso.Key]{Reconciler: r, MaxConcurrentReconciles: o.workers})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	synced := func(req *http.Request) error {
 		if !mgr.GetCache().WaitForCacheSync(req.Context()) {
@@ -90,23 +99,26 @@ func (o *options) newManager(config *rest.Config, live client.Client, s *setting
 		}
 		return nil
 	}
-	return mgr, errors.Join(r.watch(c, mgr.GetCache()), mgr.AddHealthzCheck("running", healthz.Ping), mgr.AddReadyzCheck("caches", synced))
+	return mgr, r, errors.Join(r.watch(c, mgr.GetCache()), mgr.AddHealthzCheck("running", healthz.Ping), mgr.AddReadyzCheck("caches", synced))
 }
 
-// keepWatch returns when the operator must stop: ASO is back, or the settings differ.
-func (o *options) keepWatch(ctx context.Context, live client.Client, s *settings) error {
+// keepWatch returns when the operator must stop: its kinds or its settings differ.
+func (o *options) keepWatch(ctx context.Context, r *reconciler) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
 		case <-time.After(o.checkPeriod):
 		}
-		err := checkAlone(ctx, live)
-		if _, refused := errors.AsType[*notAlone](err); refused {
-			return err
+		found, err := takeCensus(ctx, r.live)
+		if err == nil {
+			if err := found.checkSame(r.census.Load()); err != nil {
+				return err
+			}
+			r.census.Store(found)
 		}
-		values, unread := settingValues(ctx, live, o.namespace)
-		if unread == nil && !maps.Equal(values, s.values) {
+		values, unread := settingValues(ctx, r.live, o.namespace)
+		if unread == nil && !maps.Equal(values, r.settings.values) {
 			return errNewSettings
 		}
 		if err := errors.Join(err, unread); err != nil && ctx.Err() == nil {

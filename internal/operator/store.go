@@ -33,7 +33,7 @@ func decode(stored *unstructured.Unstructured) (*aso.Object, error) {
 	if o.Status.ID == "" && o.Metadata.Annotations[ownerAnnotation] == o.Metadata.UID {
 		o.Status.ID = o.Metadata.Annotations[aso.IDAnnotation]
 	}
-	k := aso.KindNamed(o.Kind)
+	k := aso.KindByID(o.Key().Kind)
 	if original, _ := o.Spec["originalVersion"].(string); slices.Contains(k.Versions, original) {
 		o.APIVersion = k.Group + "/" + original
 	}
@@ -41,7 +41,7 @@ func decode(stored *unstructured.Unstructured) (*aso.Object, error) {
 	for _, entry := range stored.GetManagedFields() {
 		_, version, _ := strings.Cut(entry.APIVersion, "/")
 		wroteSpec := entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`))
-		if wroteSpec && entry.Manager != handoverName && slices.Contains(k.Versions, version) && entry.Time != nil && !entry.Time.Before(&latest) {
+		if wroteSpec && entry.Manager != handoverName && entry.Manager != name && slices.Contains(k.Versions, version) && entry.Time != nil && !entry.Time.Before(&latest) {
 			o.APIVersion, latest = entry.APIVersion, *entry.Time
 		}
 	}

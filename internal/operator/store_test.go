@@ -18,7 +18,7 @@ import (
 func TestOwnershipCountsOnlyOnTheObjectThatTookIt(t *testing.T) {
 	const id = "/subscriptions/s/resourceGroups/original"
 	for uid, want := range map[types.UID]string{"original": id, "copy": ""} {
-		u := blank("ResourceGroup")
+		u := blank(kindID("ResourceGroup"))
 		u.SetUID(uid)
 		u.SetAnnotations(map[string]string{aso.IDAnnotation: id, ownerAnnotation: "original"})
 		if o, err := decode(u); err != nil || o.Status.ID != want {
@@ -51,8 +51,11 @@ func TestAnOwnerThatOnlyTheCacheHasIsNotReferredTo(t *testing.T) {
 	}
 	r := newReconciler(s.Client, cache, &events.FakeRecorder{}, &settings{values: values}, newMetrics(prometheus.NewRegistry()))
 	r.credentials.Transport = s.sandbox.Transport()
+	found, err := takeCensus(t.Context(), s.Client)
+	must(t, err)
+	r.census.Store(found)
 	step := func(kind, name string) *aso.Object {
-		_, err := r.Reconcile(t.Context(), aso.Key{Kind: kind, Namespace: s.namespace, Name: name})
+		_, err := r.Reconcile(t.Context(), aso.Key{Kind: kindID(kind), Namespace: s.namespace, Name: name})
 		must(t, err)
 		return s.get(kind, name)
 	}
@@ -60,7 +63,7 @@ func TestAnOwnerThatOnlyTheCacheHasIsNotReferredTo(t *testing.T) {
 	s.apply(group("rg", aso.PolicyAnnotation+": detach-on-delete"),
 		"apiVersion: managedidentity.azure.com/v1api20230131\nkind: UserAssignedIdentity\nmetadata: {name: child}\nspec: {owner: {name: rg}, location: northeurope}")
 	step("ResourceGroup", "rg")
-	cache.old = blank("ResourceGroup")
+	cache.old = blank(kindID("ResourceGroup"))
 	must(t, s.Get(t.Context(), client.ObjectKey{Namespace: s.namespace, Name: "rg"}, cache.old))
 	for _, c := range []struct {
 		owner  string
@@ -68,7 +71,7 @@ func TestAnOwnerThatOnlyTheCacheHasIsNotReferredTo(t *testing.T) {
 	}{
 		{"being deleted", func() { s.delete(group("rg")) }},
 		{"gone", func() {
-			_, err := r.Reconcile(t.Context(), aso.Key{Kind: "ResourceGroup", Namespace: s.namespace, Name: "rg"})
+			_, err := r.Reconcile(t.Context(), aso.Key{Kind: kindID("ResourceGroup"), Namespace: s.namespace, Name: "rg"})
 			must(t, err)
 		}},
 		{"made again", func() { s.apply(group("rg")); step("ResourceGroup", "rg") }},

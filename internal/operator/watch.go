@@ -86,8 +86,8 @@ func steering(entries map[string]string) map[string]string {
 }
 
 func (r *reconciler) watch(c controller.TypedController[aso.Key], cached cache.Cache) (err error) {
-	for _, k := range aso.Kinds() {
-		err = errors.Join(err, c.Watch(source.TypedKind[client.Object](cached, blank(k.Name), r.handler(k.Name))))
+	for _, k := range r.census.Load().kinds() {
+		err = errors.Join(err, c.Watch(source.TypedKind[client.Object](cached, blank(k.ID()), r.handler(k.ID()))))
 	}
 	for _, kind := range []string{aso.ConfigMap, aso.Secret, aso.Namespace} {
 		err = errors.Join(err, c.Watch(source.TypedKind[client.Object](cached, metadataOf(kind), r.handler(kind))))
@@ -98,7 +98,7 @@ func (r *reconciler) watch(c controller.TypedController[aso.Key], cached cache.C
 type queue = workqueue.TypedRateLimitingInterface[aso.Key]
 
 func (r *reconciler) handler(kind string) handler.TypedEventHandler[client.Object, aso.Key] {
-	served := aso.KindNamed(kind) != nil
+	served := aso.KindByID(kind) != nil
 	wake := func(q queue, o client.Object, itself, others bool) {
 		key := aso.Key{Kind: kind, Namespace: o.GetNamespace(), Name: o.GetName()}
 		if itself && served {

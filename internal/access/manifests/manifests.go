@@ -92,8 +92,8 @@ func (s *set) read(parsed manifest.File) (diags hcl.Diagnostics) {
 			s.readEntries(k, w)
 		case k.kind == "Kustomization" && group == "kustomize.config.k8s.io":
 			diags = append(diags, diag.Errorf(w.Find("kind"), "Invalid manifest", "This is a kustomization. Give tenon its output: kubectl kustomize FOLDER | tenon check -f -")...)
-		case !isAzure && aso.KindNamed(k.kind) != nil && !strings.Contains(group, "."):
-			diags = append(diags, diag.Errorf(w.Find("apiVersion"), "Invalid manifest", "The apiVersion of a %s starts with %s/.", k.kind, aso.KindNamed(k.kind).Group)...)
+		case !isAzure && aso.StandardKind(k.kind) != nil && !strings.Contains(group, "."):
+			diags = append(diags, diag.Errorf(w.Find("apiVersion"), "Invalid manifest", "The apiVersion of a %s starts with %s/.", k.kind, aso.StandardKind(k.kind).Group)...)
 		case !isAzure:
 		case k.kind == "" || k.name == "" || jsondoc.Object(w.Fields["spec"]) == nil:
 			diags = append(diags, diag.Errorf(w.Find(""), "Invalid manifest", "An Azure object needs a kind, a metadata.name and a spec.")...)

@@ -139,7 +139,7 @@ func (s *Set) addDocument(d document, prefix string, value any) hcl.Diagnostics 
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(text, &h)); ok {
 		return invalid(wrong.Field, "%s cannot hold a %s. A name, a label, an annotation and a data value are strings; put a number or a word such as yes in quotes.", wrong.Field, wrong.Value)
 	}
-	key := aso.Key{Kind: h.Kind, Namespace: cmp.Or(h.Metadata.Namespace, s.namespace), Name: h.Metadata.Name}
+	key := aso.Key{Kind: aso.KindIn(h.APIVersion, h.Kind), Namespace: cmp.Or(h.Metadata.Namespace, s.namespace), Name: h.Metadata.Name}
 	switch at, twice := s.places[key]; {
 	case h.Kind == "Kustomization":
 		return invalid("kind", "This is a kustomization. Give tenon its output: kubectl kustomize FOLDER | tenon manifest apply -f -")
@@ -170,7 +170,7 @@ func (s *Set) addObject(key aso.Key, h header, fields map[string]any) []aso.Mist
 		Name: key.Name, Namespace: key.Namespace, Generation: 1, Labels: h.Metadata.Labels, Annotations: h.Metadata.Annotations,
 	}}
 	o.Spec, _ = fields["spec"].(map[string]any)
-	if aso.KindNamed(h.Kind) != nil {
+	if aso.KindByID(key.Kind) != nil {
 		mistakes = append(mistakes, checkHeader(fields)...)
 	}
 	if mistakes = append(mistakes, aso.Validate(o)...); len(mistakes) > 0 {

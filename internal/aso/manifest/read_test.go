@@ -91,7 +91,7 @@ func TestOneMessageNamesTheCause(t *testing.T) {
 		{"just words", ":1,", "needs apiVersion"},
 		{in(assignment, "SearchService", "SearchServices"), ":5,", `Did you mean "SearchService"`},
 		{in(assignment, "search.azure.com", "search.azure.com/v1api20220901"), ":5,", `The group of SearchService is "search.azure.com"`},
-		{in(assignment, "search.azure.com, kind: SearchService", "keyvault.azure.com, kind: Vault"), ":5,", "can be named by armId"},
+		{in(assignment, "search.azure.com, kind: SearchService", "entra.azure.com, kind: SecurityGroup"), ":5,", "can be named by armId"},
 		{in(assignment, "group: search.azure.com, kind: SearchService, ", ""), ":5,", "armId, or group, kind and name"},
 		{in(assignment, "name: s", "name: s, armId: /subscriptions/s"), ":5,", "Set either"},
 		{assignment + "  principalIdFromConfig: {name: c, key: k}\n", ":8,", "not both"},

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/rand"
 	"encoding/base64"
 	"io/fs"
 	"maps"
@@ -23,9 +24,11 @@ type Set struct {
 	DefaultPolicy string
 
 	namespace string
-	keys      []aso.Key // of the Azure objects, as they were read
-	places    map[aso.Key]hcl.Range
-	policies  map[string]string
+	// salt stands in for the UIDs of Secrets.
+	salt     string
+	keys     []aso.Key // of the Azure objects, as they were read
+	places   map[aso.Key]hcl.Range
+	policies map[string]string
 	// writers says what fills each ConfigMap and Secret: an object, or its own manifest.
 	writers map[aso.Key]aso.Key
 
@@ -37,7 +40,7 @@ type Set struct {
 // NewSet returns an empty set, for objects that by default are in namespace.
 func NewSet(namespace string) *Set {
 	return &Set{
-		namespace: namespace, places: map[aso.Key]hcl.Range{}, policies: map[string]string{}, writers: map[aso.Key]aso.Key{},
+		namespace: namespace, salt: rand.Text(), places: map[aso.Key]hcl.Range{}, policies: map[string]string{}, writers: map[aso.Key]aso.Key{},
 		objects: map[aso.Key]*aso.Object{}, data: map[aso.Key]map[string]string{},
 	}
 }
@@ -86,6 +89,12 @@ func (s *Set) Data(_ context.Context, key aso.Key) (map[string]string, error) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.data[key], nil
+}
+
+// Secret implements aso.Resolver.
+func (s *Set) Secret(ctx context.Context, key aso.Key) (map[string]string, string, error) {
+	data, err := s.Data(ctx, key)
+	return data, s.salt, err
 }
 
 // Policy implements aso.Resolver.

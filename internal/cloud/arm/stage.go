@@ -26,7 +26,7 @@ func provisioningState(resource map[string]any) string {
 
 func stageNamed(state string) Stage {
 	switch strings.ToLower(state) {
-	case "succeeded":
+	case "succeeded", "ready": // SQL's outbound firewall rules end as Ready.
 		return Succeeded
 	case "failed", "canceled", "cancelled":
 		return Failed

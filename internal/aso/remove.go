@@ -1,0 +1,91 @@
+package aso
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/tenon-iac/tenon/internal/cloud/arm"
+	"github.com/tenon-iac/tenon/internal/jsondoc"
+)
+
+// remove deletes the resource, and returns nil once Azure no longer has it.
+func (s *step) remove(ctx context.Context) error {
+	if err := s.signIn(ctx); err != nil {
+		return err
+	}
+	if err := s.recall(ctx); err != nil || s.id == (arm.ID{}) {
+		return err
+	}
+	if _, err := s.resume(ctx); err != nil {
+		return err
+	}
+	live, err := s.fetch(ctx)
+	switch {
+	case err != nil && !s.Status.Provisioned() && arm.HasStatus(err, http.StatusBadRequest): // A name that was never valid.
+		return nil
+	case arm.HasStatus(err, http.StatusForbidden) && s.scopeIsGone(ctx):
+		return nil
+	case err != nil || live == nil || s.isAnothersAssignment(live):
+		return err
+	case strings.EqualFold(jsondoc.Text(live, "properties", "provisioningState"), "Deleting"):
+		return s.underWay(s.pollInterval())
+	case s.isElsewhere(live):
+		return stopped("%s is in %s, not where spec.location says, so it may be another's and is not deleted. To delete it, write that location; to keep it, set the reconcile-policy %s.",
+			s.id, jsondoc.Text(live, "location"), Detach)
+	case s.kind.Permanent():
+		return halted(Blocked, ReasonNotDeletable, "Azure deletes a %s only with %s. Delete that, or to let the object go and leave the resource as it is, set the annotation %s to %s.",
+			s.Kind, s.id.Parent().Name(), PolicyAnnotation, Detach)
+	}
+	if err := s.awaitRest(ctx, nil); err != nil {
+		return err
+	}
+	if err := s.begin(ctx, arm.Request{Method: http.MethodDelete, Query: s.kind.deleteQuery}, ""); !arm.NotFound(err) {
+		return err
+	}
+	return nil
+}
+
+// scopeIsGone reports whether something that held the resource is known not to
+// exist. Rights that were given on a scope go with it, and ARM then answers 403.
+func (s *step) scopeIsGone(ctx context.Context) bool {
+	for id := s.id.Parent(); id != (arm.ID{}); id = id.Parent() {
+		kind := kindOfType(typeOf(id))
+		if kind == nil || kind.row.HeadOnly {
+			continue
+		}
+		if scope, err := s.read(ctx, id.String(), armVersion(kind.Stored())); err == nil {
+			return scope == nil
+		}
+	}
+	return false
+}
+
+// isElsewhere reports whether a resource that the object has never seen is one
+// that it would refuse to adopt. "tenon manifest delete" has seen none.
+func (s *step) isElsewhere(live map[string]any) bool {
+	want, found := jsondoc.Text(s.Spec, "location"), jsondoc.Text(live, "location")
+	return !s.Status.Provisioned() && want != "" && found != "" && fold(want) != fold(found) && !isGlobal(found) && s.locationIsFixed()
+}
+
+func (s *step) locationIsFixed() bool {
+	location := s.spec.Child("location")
+	return location != nil && location.fixed
+}
+
+// recall finds the resource to delete, and leaves s.id zero if there is none.
+func (s *step) recall(ctx context.Context) (err error) {
+	if s.Status.ID == "" {
+		// The status was lost, as in a restore from a backup. With the owner gone
+		// too, nothing says where the resource was.
+		if err := s.locate(ctx, false); err != nil && !slices.Contains([]string{ReasonWaitingForOwner, ReasonFailedPermanently}, classify(err).reason) {
+			return err
+		}
+		return nil
+	}
+	if s.id, err = arm.ParseID(s.Status.ID); err != nil || !strings.EqualFold(typeOf(s.id), s.kind.armType()) {
+		return stopped("status.id is %q, which is not the ID of a %s, so nothing is deleted.", s.Status.ID, s.Kind)
+	}
+	return s.checkSubscription(s.id, "This object's resource")
+}

@@ -1,0 +1,3 @@
+module github.com/tenon-iac/tenon/tools/kinds
+
+go 1.26.8
