@@ -22,6 +22,8 @@ var (
 type grant struct {
 	role  doc
 	scope string
+	// conditional grants have a condition, which the sandbox does not evaluate.
+	conditional bool
 }
 
 // grantsOf lists the assignments of a principal that have taken effect.
@@ -33,7 +35,7 @@ func (r *request) grantsOf(principal string) []grant {
 		}
 		assignment := r.load(h.ID).Body
 		role := r.definition(path.Base(assignment.str("properties.roleDefinitionId")))
-		grants = append(grants, grant{role, assignment.str("properties.scope")})
+		grants = append(grants, grant{role, assignment.str("properties.scope"), assignment.str("properties.condition") != ""})
 	}
 	return grants
 }
@@ -52,9 +54,11 @@ func (r *request) holds(p plane, action string, counts func(scope string) bool) 
 			return true
 		}
 	}
-	return slices.ContainsFunc(r.grantsOf(r.Token.Principal), func(g grant) bool {
-		return counts(g.scope) && permits(g.role, p, action)
-	})
+	grants := slices.DeleteFunc(r.grantsOf(r.Token.Principal), func(g grant) bool { return !counts(g.scope) || !permits(g.role, p, action) })
+	if len(grants) > 0 && !slices.ContainsFunc(grants, func(g grant) bool { return !g.conditional }) {
+		r.Doubt = fmt.Sprintf("The role %q has a condition, which the sandbox does not evaluate.", grants[0].role.str("properties.roleName"))
+	}
+	return len(grants) > 0
 }
 
 // lacks explains a refusal, which the real services leave to guesswork, and

@@ -51,6 +51,7 @@ func busKinds() []*kind {
 		entity(azure.ServiceBusQueue, common, storing, delivering),
 		entity(azure.ServiceBusTopic, common, storing, `"supportOrdering": true, "subscriptionCount": 0`),
 		entity(azure.ServiceBusSubscription, common, delivering, `"isClientAffine": false, "deadLetteringOnFilterEvaluationExceptions": true`),
+		{name: azure.ServiceBusSubscription + "/rules", stateless: true, defaults: props(`"action": {}, "filterType": "SqlFilter", "sqlFilter?": {"compatibilityLevel": 20}`)},
 		rule(azure.ServiceBusNamespace), rule(azure.ServiceBusQueue), rule(azure.ServiceBusTopic), rules,
 	}
 }

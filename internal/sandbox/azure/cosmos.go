@@ -248,7 +248,9 @@ func serveCosmos(r *request) (sim.Reply, error) {
 	case !r.tokenIsFor("cosmos.azure.com", r.Host):
 		return sim.Reply{}, sim.Errorf(http.StatusUnauthorized, "Unauthorized", "The request has no token for Cosmos DB.")
 	}
-	if why := r.keptOut(account, firewallAt(account, "properties", "Microsoft.AzureCosmosDB")); why != "" {
+	wall := firewallAt(account, "properties", "Microsoft.AzureCosmosDB")
+	wall.filtered = account.flag("properties.isVirtualNetworkFilterEnabled") || len(wall.ranges) > 0
+	if why := r.keptOut(account, wall); why != "" {
 		return sim.Reply{}, forbidden("Forbidden", "%s", why)
 	}
 	for _, assignment := range r.children(account.id(), "sqlRoleAssignments") {

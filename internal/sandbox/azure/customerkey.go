@@ -5,7 +5,6 @@ import (
 	"crypto/rsa"
 	"crypto/x509"
 	"fmt"
-	"maps"
 	"net/http"
 	"net/url"
 	"slices"
@@ -87,11 +86,7 @@ func cosmosKey(account doc) keyUse {
 }
 
 func diskKey(set doc) keyUse {
-	use := keyUse{url: set.str("properties.activeKey.keyUrl")}
-	if ids := slices.Sorted(maps.Keys(set.obj("identity.userAssignedIdentities"))); len(ids) > 0 {
-		use.identity = ids[0]
-	}
-	return use
+	return keyUse{set.str("properties.activeKey.keyUrl"), soleIdentity(set)}
 }
 
 // admitCustomerKey refuses a write that gives a resource a key that it cannot use.

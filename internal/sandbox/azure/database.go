@@ -132,7 +132,8 @@ func postgresKinds() []*kind {
 			"sku.tier":           {"Burstable", "GeneralPurpose", "MemoryOptimized"},
 			"properties.version": {"11", "12", "13", "14", "15", "16", "17", "18"},
 		},
-		defaults: `{"properties": {"state": "Ready", "availabilityZone": "1", "replicationRole": "Primary", "replicaCapacity": 5,
+		// Azure may also choose a zone, which the azurerm plugin then plans to remove forever.
+		defaults: `{"properties": {"state": "Ready", "availabilityZone": "", "minorVersion": "0", "replicationRole": "Primary", "replicaCapacity": 5,
 			"storage": {"storageSizeGB": 32, "autoGrow": "Disabled"}, "network": {},
 			"backup": {"backupRetentionDays": 7, "geoRedundantBackup": "Disabled"}, "highAvailability": {"mode": "Disabled"},
 			"maintenanceWindow": {"customWindow": "Disabled", "dayOfWeek": 0, "startHour": 0, "startMinute": 0},

@@ -3,6 +3,7 @@ package azure
 import (
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"path"
 	"slices"
@@ -32,7 +33,8 @@ func (cl *Cloud) Trials(c *sim.Call) ([]sim.Trial, error) {
 // workloadTrials lists what apps, clusters, machines and encrypted resources need:
 // first what their settings say, and then what their grants do.
 func (r *request) workloadTrials() []sim.Trial {
-	trials, workloads := r.customerKeyTrials(), r.machineWorkloads()
+	trials := slices.Concat(r.customerKeyTrials(), r.certificateTrials(), r.containerGroupTrials())
+	workloads := r.machineWorkloads()
 	for _, s := range r.sites() {
 		trials = append(trials, r.siteTrials(s)...)
 		workloads = append(workloads, s.workload)
@@ -83,6 +85,7 @@ func (r *request) queryTrial(principal string, service doc) sim.Trial {
 	t := sim.Trial{
 		Attempt: sim.Attempt{Who: "principal " + principal, What: "query an index", Where: host},
 		URL:     "https://" + host + "/indexes/stand-in/docs?api-version=2024-07-01&search=*",
+		Header:  http.Header{originHeader: {fromAnywhere}},
 		Token:   tokenFor(principal, "https://search.azure.com"),
 	}
 	if h, isClient := r.holderOf(entryKey("client", principal)); isClient {

@@ -42,7 +42,8 @@ func siteKinds() []*kind {
 				"scmSiteAlsoStopped": false, "clientAffinityEnabled": true, "clientCertEnabled": false, "clientCertMode": "Required",
 				"hostNamesDisabled": false, "httpsOnly": false, "redundancyMode": "None", "containerSize": 0, "dailyMemoryTimeQuota": 0,
 				"vnetRouteAllEnabled": false, "vnetImagePullEnabled": false, "vnetContentShareEnabled": false, "vnetBackupRestoreEnabled": false,
-				"dnsConfiguration": {}, "ipMode": "IPv4", "endToEndEncryptionEnabled": false, "storageAccountRequired": false,
+				"afdEnabled": false, "clientAffinityProxyEnabled": false, "siteScopedCertificatesEnabled": false, "csrs": [], "deploymentId": "{name}",
+				"webSpace": "{group}-{location}webspace", "storageRecoveryDefaultState": "Running", "dnsConfiguration": {}, "ipMode": "IPv4", "endToEndEncryptionEnabled": false, "storageAccountRequired": false,
 				"keyVaultReferenceIdentity": "SystemAssigned"}}`,
 			admit: admitSite, settle: settleSite, show: showSite,
 		}
@@ -53,6 +54,8 @@ func siteKinds() []*kind {
 		name: azure.ServicePlan, tracked: true, created: http.StatusOK,
 		defaults: `{"sku": {"name": "F1"}, "properties": {"status": "Ready", "reserved": false, "isXenon": false, "hyperV": false, "isSpot": false,
 			"perSiteScaling": false, "elasticScaleEnabled": false, "maximumElasticWorkerCount": 1, "maximumNumberOfWorkers": 30,
+			"computeMode": "Dedicated", "createdTime": "{created}", "powerState": "Running", "asyncScalingEnabled": false, "isCustomMode": false,
+			"webSpace": "{group}-{location}webspace", "vnetConnectionsMax": 2, "maximumNumberOfZones": 1, "currentNumberOfZonesUtilized": 1,
 			"targetWorkerCount": 0, "targetWorkerSizeId": 0, "zoneRedundant": false}}`,
 		admit: admitPlan, show: showPlan, guard: guardPlan,
 	}, app, site(azure.Slot)}, siteSettingKinds(azure.Site), siteSettingKinds(azure.Slot))

@@ -146,6 +146,56 @@ func TestAFunctionAppUsesItsStorageAndConnections(t *testing.T) {
 	c.probe(1, "not one of those", "outbound addresses")
 }
 
+func TestAGatewayReadsItsCertificate(t *testing.T) {
+	t.Parallel()
+	c := start(t, identity, network, subnet)
+	c.openVault("")
+	c.inVault("PUT", "/secrets/web", `{"value": "x"}`).OK()
+	c.put(networks+"/applicationGateways/edge", `{`+here+`, `+attached+`, "properties": {
+		"sslCertificates": [{"name": "web", "properties": {"keyVaultSecretId": "`+vaultURL+`/secrets/web"}}]}}`).OK()
+	c.probe(0, "read the certificate web")
+
+	team := sim.StableUUID("a team")
+	c.put(assignmentID(vault, "team"), assignmentOf("Key Vault Secrets User", team, "Group")).OK()
+	c.untried("may be in the group")
+	c.put(assignmentID(vault, "some"), strings.Replace(assignmentOf("Key Vault Secrets User", c.principal(), ""), `{"role`, `{"condition": "x", "role`, 1)).OK()
+	c.untried("has a condition")
+	c.grant("Key Vault Certificate User", vault)
+	c.probe(1)
+}
+
+func TestAContainerGroupPulls(t *testing.T) {
+	t.Parallel()
+	c := start(t, identity, registry)
+	signIn := func(how string) {
+		c.put(providers+"Microsoft.ContainerInstance/containerGroups/job", `{`+here+`, `+attached+`, "properties": {"osType": "Linux", "containers": [],
+			"imageRegistryCredentials": [{"server": "images.azurecr.io", `+how+`}]}}`).OK()
+	}
+	signIn(`"username": "images"`)
+	c.probe(0, "admin user")
+	signIn(`"identity": "` + identity + `"`)
+	c.grant("AcrPull", registry)
+	c.probe(1)
+}
+
+func TestAnAssumedVaultHoldsWhatIsOnlyRead(t *testing.T) {
+	t.Parallel()
+	c := start(t)
+	c.World.Declare("test", &sim.Configuration{
+		Writes: []sim.Pattern{"safe", "old", "new"},
+		Makes:  []sim.Block{{Type: "azurerm_key_vault_secret", Arguments: map[string]sim.Pattern{"name": "new"}}},
+		Reads: []sim.Block{
+			{Type: "azurerm_key_vault", Arguments: map[string]sim.Pattern{"name": "safe"}},
+			{Type: "azurerm_key_vault_secret", Arguments: map[string]sim.Pattern{"name": "old"}},
+			{Type: "azurerm_key_vault_secret", Arguments: map[string]sim.Pattern{"name": "new"}},
+		},
+	})
+	c.get(vault).Want(200)
+	c.inVault("GET", "/secrets/old", "").Want(200)
+	c.inVault("GET", "/secrets/new", "").Want(404)
+	c.inVault("PUT", "/secrets/new", `{"value": "x"}`).Want(200)
+}
+
 func TestAContainerAppIsMadeOnlyIfItCanStart(t *testing.T) {
 	t.Parallel()
 	c := start(t, identity, registry)
