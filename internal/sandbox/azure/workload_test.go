@@ -151,7 +151,8 @@ func TestAGatewayReadsItsCertificate(t *testing.T) {
 	c := start(t, identity, network, subnet)
 	c.openVault("")
 	c.inVault("PUT", "/secrets/web", `{"value": "x"}`).OK()
-	c.put(networks+"/applicationGateways/edge", `{`+here+`, `+attached+`, "properties": {
+	c.put(networks+"/applicationGateways/edge", `{`+here+`, `+attached+`, "properties": {"sku": {"name": "Standard_v2"},
+		"gatewayIPConfigurations": [{"name": "in", "properties": {"subnet": {"id": "`+subnet+`"}}}],
 		"sslCertificates": [{"name": "web", "properties": {"keyVaultSecretId": "`+vaultURL+`/secrets/web"}}]}}`).OK()
 	c.probe(0, "read the certificate web")
 
