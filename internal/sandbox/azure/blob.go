@@ -181,6 +181,12 @@ func (r *request) serveServiceProperties(account doc, service string) (sim.Reply
 		}
 	}
 	r.Put(key, sent)
+	hostsSite := slices.ContainsFunc(sent.Elements, func(e serviceElement) bool {
+		return e.XMLName.Local == "StaticWebsite" && strings.Contains(e.Content, "<Enabled>true<")
+	})
+	if site := containerID(account, "$web"); hostsSite && r.load(site) == nil {
+		return sim.Reply{Status: http.StatusAccepted}, r.put(parseID(site), doc{})
+	}
 	return sim.Reply{Status: http.StatusAccepted}, nil
 }
 

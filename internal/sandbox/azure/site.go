@@ -112,7 +112,15 @@ func hasOwnMachines(plan doc) bool {
 }
 
 func admitSite(r *request, w *write) error {
-	planID := cmp.Or(w.body.str(sitePlan), w.old.str(sitePlan), w.parent.str(sitePlan))
+	// Even a PUT leaves alone what it does not mention.
+	var sent doc
+	_ = r.Decode(&sent) // The write has been decoded once already.
+	for name, value := range w.old.obj("properties") {
+		if sent.obj("properties")[name] == nil {
+			w.body.obj("properties")[name] = value
+		}
+	}
+	planID := cmp.Or(w.body.str(sitePlan), w.parent.str(sitePlan))
 	plan := r.find(planID, azure.ServicePlan)
 	switch {
 	case plan == nil && planID != "":

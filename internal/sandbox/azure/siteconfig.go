@@ -120,6 +120,8 @@ func admitSiteConfig(r *request, w *write) error {
 		w.body["properties"] = w.old.obj("properties").clone().merge(p)
 	case w.old == nil:
 	case strings.EqualFold(name, "authsettings"):
+		// Clients tell which providers are set up by whether their settings are there at all.
+		maps.DeleteFunc(p, func(_ string, value any) bool { return value == "" })
 		p["configVersion"] = "v1"
 	case strings.EqualFold(name, "authsettingsV2"):
 		r.amend(w.parent.id()+"/config/authsettings", func(rec *record) { rec.Body.set("properties.configVersion", "v2") })

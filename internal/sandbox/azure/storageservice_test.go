@@ -44,6 +44,15 @@ func TestQueuesSharesAndTablesAreTheSameOnBothPlanes(t *testing.T) {
 	c.keyed("GET", "table", entity, "").Want(404)
 }
 
+func TestAStaticWebsiteBringsItsContainer(t *testing.T) {
+	t.Parallel()
+	c := start(t, account)
+	c.keyed("PUT", "blob", "/$web/index.html", "hello").Want(404)
+	c.keyed("PUT", "blob", "/?restype=service&comp=properties",
+		"<StorageServiceProperties><StaticWebsite><Enabled>true</Enabled></StaticWebsite></StorageServiceProperties>").OK()
+	c.keyed("PUT", "blob", "/$web/index.html", "hello").Want(201)
+}
+
 func TestAFileSystemIsAContainer(t *testing.T) {
 	t.Parallel()
 	c := start(t)

@@ -72,6 +72,8 @@ func TestAnAppsConfiguration(t *testing.T) {
 	c.get(app+"/config/appsettings").Want(200, "properties.A", "<nil>")
 	c.do("POST", app+"/config/appsettings/list", "").Want(200, "properties.A", "1")
 	c.do("POST", app+"/config/backup/list", "").Want(404)
+	c.put(app, appWith(ownSystem, `, "clientAffinityEnabled": false`)).OK()
+	c.put(app, appWith(ownSystem, "")).Want(200, "properties.clientAffinityEnabled", "false", "properties.virtualNetworkSubnetId", appSubnet)
 	c.delete(plan).Want(409)
 	c.delete(appSubnet).Want(400)
 	c.delete(app + "/networkConfig/virtualNetwork").OK()
