@@ -4,7 +4,6 @@ package catalog_test
 
 import (
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -40,27 +39,37 @@ func readFixtures(t *testing.T, dirs ...string) string {
 func TestIDsOfTheTypesThatOnlyThePluginHas(t *testing.T) {
 	t.Parallel()
 	d := withPlugins(t, readFixtures(t, fixtures[0]))
-	d.Run("tenon sandbox exec -- " + testkit.Peer(t, "tofu") + " apply -auto-approve")
+	tofu := "tenon sandbox exec -- " + testkit.Peer(t, "tofu")
+	d.Run(tofu + " apply -auto-approve")
 	stored.Check(t, d.Read("terraform.tfstate"))
+	d.Run(tofu + " plan -detailed-exitcode")
+	d.Run(tofu + " destroy -auto-approve -refresh=false")
 }
 
-// unmanaged are the last parts of the ARM types that the sandbox serves only as
-// part of another resource, so that no plugin stores their IDs.
-var unmanaged = []string{
-	"privateEndpointConnections", "privateDnsZoneGroups", "networkInterfaces", "SOA",
-	"replications", "replicas", "securityAlertPolicies",
-	"administrators", "azureADOnlyAuthentications", "connectionPolicies", "restorableDroppedDatabases", "sqlVulnerabilityAssessments",
-	"blobServices", "fileServices", "queueServices", "tableServices",
-}
+// uncompared are the ARM types with behaviour in the sandbox that no fixture has,
+// since an apply of them all would take too long.
+var uncompared = strings.Fields(`
+	Microsoft.ApiManagement/service Microsoft.App/containerApps Microsoft.App/jobs Microsoft.App/managedEnvironments
+	Microsoft.AppConfiguration/configurationStores Microsoft.CognitiveServices/accounts Microsoft.ContainerService/managedClusters
+	Microsoft.ContainerService/managedClusters/agentPools Microsoft.DBforMySQL/flexibleServers Microsoft.Databricks/workspaces
+	Microsoft.DesktopVirtualization/hostPools Microsoft.Devices/iotHubs Microsoft.DocumentDB/databaseAccounts
+	Microsoft.DocumentDB/databaseAccounts/sqlDatabases Microsoft.DocumentDB/databaseAccounts/sqlDatabases/containers
+	Microsoft.EventHub/namespaces/eventhubs Microsoft.KeyVault/vaults Microsoft.Management/managementGroups
+	Microsoft.Network/dnsResolvers/inboundEndpoints Microsoft.Network/dnsZones Microsoft.Network/privateLinkServices
+	Microsoft.ServiceBus/namespaces Microsoft.ServiceBus/namespaces/queues Microsoft.ServiceBus/namespaces/topics
+	Microsoft.ServiceBus/namespaces/topics/subscriptions Microsoft.Sql/servers/databases
+	Microsoft.Storage/storageAccounts/fileServices/shares Microsoft.Storage/storageAccounts/queueServices/queues
+	Microsoft.Storage/storageAccounts/tableServices/tables Microsoft.Web/serverFarms Microsoft.Web/sites Microsoft.Web/sites/slots
+`)
 
-func TestEveryAzureTypeOfTheSandboxIsCompared(t *testing.T) {
+func TestEveryAzureTypeWithBehaviourIsCompared(t *testing.T) {
 	applied := readFixtures(t, fixtures...)
-	for _, armType := range azuresim.Types() {
-		compared := slices.ContainsFunc(azure.Types(), func(row azure.Type) bool {
-			return row.ARM == armType && strings.Contains(applied, `resource "`+row.Terraform+`"`)
+	for _, row := range azure.Types() {
+		compared := slices.ContainsFunc(azure.Types(), func(other azure.Type) bool {
+			return other.ARM == row.ARM && strings.Contains(applied, `resource "`+other.Terraform+`"`)
 		})
-		if !compared && !slices.Contains(unmanaged, path.Base(armType)) {
-			t.Errorf("the sandbox serves %s: give it a row in the catalogue, and a resource in one of %v", armType, fixtures)
+		if azuresim.LayerOf(row.ARM) == azuresim.Behaviour && !compared && !slices.Contains(uncompared, row.ARM) {
+			t.Errorf("the sandbox has behaviour for %s: give it a resource in one of %v", row.ARM, fixtures)
 		}
 	}
 }

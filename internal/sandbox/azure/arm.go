@@ -35,8 +35,6 @@ func serveARM(r *request) (sim.Reply, error) {
 	}
 	k := r.kinds.named(id.kind)
 	switch {
-	case k != nil && k.serve != nil:
-		return k.serve(r, id)
 	case id.name == "" && r.Method == http.MethodPost:
 		return r.act(id)
 	case k == nil:
@@ -47,6 +45,9 @@ func serveARM(r *request) (sim.Reply, error) {
 	case id.name == "" && r.Method == http.MethodGet:
 		return r.list(id, k)
 	case id.name == "":
+	case r.Method == http.MethodPost && k.nested() && r.kindOf(id.parent) != nil:
+		// Such as rollingUpgrades/cancel: an action whose name has two parts.
+		return r.serveOn(parseID(id.parent), func(r *request, _ doc) (sim.Reply, error) { return r.answerDone(k, id.name), nil })
 	case r.Method == http.MethodGet || r.Method == http.MethodHead:
 		return r.read(id, k)
 	case r.Method == http.MethodPut || r.Method == http.MethodPatch:

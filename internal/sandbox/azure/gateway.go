@@ -103,7 +103,7 @@ func gatewayKinds() []*kind {
 			"properties.virtualNetworkGateway1.properties", "properties.virtualNetworkGateway2.properties", "properties.localNetworkGateway2.properties",
 		},
 		defaults: `{"properties": {"connectionProtocol": "IKEv2", "connectionMode": "Default", "routingWeight": 0}}`,
-		views: handlers{
+		views: actions{
 			"sharedkey": func(_ *request, connection doc) (sim.Reply, error) {
 				return sim.OK(doc{"value": connection.str("properties.sharedKey")})
 			},

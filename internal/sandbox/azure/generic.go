@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -87,7 +88,7 @@ func (k *kind) inherit(shape armtypes.Type) {
 	}
 	// What clients can write and cannot delete is a setting of its parent.
 	writable := shape.Statuses[http.MethodPut] != nil || shape.Statuses[http.MethodPatch] != nil
-	unknown := len(shape.Statuses) == 0 && shape.OnlyName != "" && !strings.HasSuffix(strings.ToLower(k.name), "administrators")
+	unknown := len(shape.Statuses) == 0 && shape.OnlyName != "" && settingName.MatchString(path.Base(k.name))
 	if (writable || unknown) && shape.Statuses[http.MethodDelete] == nil && k.admit == nil && k.always == nil {
 		k.always = []string{shape.OnlyName, "default", "current"}
 		if strings.EqualFold(path.Base(k.name), "configurations") {
@@ -100,6 +101,9 @@ func (k *kind) inherit(shape armtypes.Type) {
 }
 
 const anyName = "*"
+
+// settingName fits the types that are settings, going by their names alone.
+var settingName = regexp.MustCompile(`(?i)config|setting|polic`)
 
 // existsUnwritten reports whether an object of this name exists as long as its parent does.
 func (k *kind) existsUnwritten(name string) bool {

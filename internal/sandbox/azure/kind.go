@@ -92,8 +92,6 @@ type kind struct {
 	views map[string]func(*request, doc) (sim.Reply, error)
 	// builtIn gives the objects that the service itself has below a parent, with no IDs.
 	builtIn func(parent resourceID) []doc
-	// serve answers every call about a type that is not stored as resources are.
-	serve func(*request, resourceID) (sim.Reply, error)
 	// members lists what a private endpoint to one of its groups must reach.
 	members func(r *request, target doc, group azure.Link) ([]member, error)
 
@@ -106,9 +104,6 @@ type kind struct {
 	names   *regexp.Regexp
 	compile sync.Once
 }
-
-// handlers are a kind's actions or views.
-type handlers = map[string]func(*request, doc) (sim.Reply, error)
 
 // answer is one of ARM's ways to answer a write.
 type answer int

@@ -42,10 +42,10 @@ func machineKinds() []*kind {
 		defaults: `{"properties": {` + osProfile + `, "storageProfile": {"dataDisks": [], "dataDisks[]": {"caching": "None", "deleteOption": "Detach", "toBeDetached": false},
 			"osDisk": {"createOption": "FromImage", "caching": "ReadWrite", "deleteOption": "Detach"}}}}`,
 		admit: admitMachine, show: showMachine, removed: machineRemoved,
-		views: handlers{
+		views: actions{
 			"instanceview": func(r *request, machine doc) (sim.Reply, error) { return sim.OK(r.instanceView(machine)) },
 		},
-		actions: handlers{
+		actions: actions{
 			"start": power("running"), "restart": power("running"), "poweroff": power("stopped"), "deallocate": power("deallocated"),
 		},
 	}, {

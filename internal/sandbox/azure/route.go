@@ -23,13 +23,13 @@ func (r *request) serviceRoute(id resourceID) func(*request, resourceID) (sim.Re
 
 func serviceRoutes() routes {
 	all := routes{}
-	for _, more := range []routes{vaultRoutes(), clusterRoutes(), siteRoutes(), cosmosRoutes()} {
+	for _, more := range []routes{rowRoutes(), vaultRoutes(), clusterRoutes(), siteRoutes(), cosmosRoutes()} {
 		maps.Copy(all, more)
 	}
 	return all
 }
 
-// actions are the POSTs of a kind.
+// actions are the POSTs of a kind, or its views.
 type actions = map[string]func(*request, doc) (sim.Reply, error)
 
 // owner is the stored resource that a route's path lies directly below.

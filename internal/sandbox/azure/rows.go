@@ -16,3 +16,10 @@ func rowKinds() []*kind {
 
 // props makes defaults that are all below properties.
 func props(members string) string { return `{"properties": {` + members + `}}` }
+
+func rowRoutes() routes {
+	return routes{
+		"GET microsoft.compute/locations/publishers/artifacttypes/offers/skus/versions": listImageVersions,
+		"PUT microsoft.automation/automationaccounts/runbooks/draft":                    replaceDraft,
+	}
+}

@@ -35,7 +35,7 @@ func analyticsRows() []*kind {
 			defaults: props(`"clusterState": "Running", "connectivityEndpoints": [
 				{"name": "SSH", "protocol": "TCP", "port": 22, "location": "{label}-ssh.azurehdinsight.net"},
 				{"name": "HTTPS", "protocol": "TCP", "port": 443, "location": "{label}.azurehdinsight.net"}]`),
-			actions: handlers{"configurations": answerKept("configurations")},
+			actions: actions{"configurations": answerKept("configurations")},
 		},
 		{name: cluster + "/extensions", stateless: true, always: []string{"clustermonitoring", "azureMonitor"}, defaults: `{"clusterMonitoringEnabled": false}`},
 	}...)

@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -20,19 +19,18 @@ func applicationRows() []*kind {
 			"instanceView": {"state": "Running", "events": []},
 			"containers[]": {"properties": {"environmentVariables": [], "ports": [], "instanceView": {"restartCount": 0, "currentState": {"state": "Running", "startTime": "{created}"}}}}`)},
 		{name: "Microsoft.DevTestLab/labs/virtualnetworks", unchecked: []string{"properties.subnetOverrides"}},
-		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: handlers{
+		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: actions{
 			"retrieveregistrationtoken": func(_ *request, pool doc) (sim.Reply, error) {
 				return sim.OK(pool.obj("properties.registrationInfo").clone())
 			},
 		}},
 		{name: "Microsoft.DesktopVirtualization/applicationGroups", brings: map[string]string{"desktops/SessionDesktop": props(`"friendlyName": "SessionDesktop"`)}},
-		{name: "Microsoft.Compute/locations/publishers/artifactTypes/offers/skus/versions", serve: listImageVersions},
 	})
 }
 
 // listImageVersions says that every image of the marketplace has one version.
 func listImageVersions(r *request, id resourceID) (sim.Reply, error) {
-	if r.Method != http.MethodGet || id.name != "" {
+	if id.name != "" {
 		return sim.Reply{}, r.Unimplemented()
 	}
 	_, rest, _ := strings.Cut(strings.ToLower(id.path), "/locations/")
@@ -65,7 +63,7 @@ func apiRows() []*kind {
 		{name: apis + "/products", stateless: true, defaults: props(`"state": "notPublished"`)},
 		{name: apis + "/subscriptions", stateless: true, defaults: props(`"state": "active", "allowTracing": false`)},
 		{name: apis + "/portalsettings", stateless: true, always: []string{"signin", "signup", "delegation"}},
-		{name: apis + "/tenant", stateless: true, always: []string{"access", "gitAccess"}, actions: handlers{
+		{name: apis + "/tenant", stateless: true, always: []string{"access", "gitAccess"}, actions: actions{
 			"listsecrets": func(r *request, access doc) (sim.Reply, error) {
 				return sim.OK(doc{
 					"id": access.name(), "enabled": access.flag("properties.enabled"),

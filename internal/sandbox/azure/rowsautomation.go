@@ -1,7 +1,6 @@
 package azure
 
 import (
-	"cmp"
 	"net/http"
 	"path"
 
@@ -19,25 +18,24 @@ func automationRows() []*kind {
 	return []*kind{
 		{name: account, documents: map[string]string{"agentregistrationinformation": `{"endpoint": "https://{guid}.agentsvc.{location}.azure-automation.net",
 			"keys": {"primary": "{guid}", "secondary": "{guid2}"}}`}},
-		{name: account + "/runbooks", views: handlers{"content": runbookContent}, actions: handlers{"publish": setProperty("state", "Published")}},
-		{name: account + "/runbooks/draft", serve: serveDraft},
-		{name: account + "/configurations", views: handlers{"content": func(_ *request, configuration doc) (sim.Reply, error) {
+		{name: account + "/runbooks", views: actions{"content": runbookContent}, actions: actions{"publish": setProperty("state", "Published")}},
+		{name: account + "/configurations", views: actions{"content": func(_ *request, configuration doc) (sim.Reply, error) {
 			return plainText(configuration.str("properties.source.value"))
 		}}},
 		{name: account + "/webhooks", secret: []string{"properties.uri"}},
 
 		{name: workflow, defaults: props(`"state": "Enabled", "endpointsConfiguration": {"connector": {"outgoingIpAddresses": []},
 			"workflow": {"accessEndpointIpAddresses": [], "outgoingIpAddresses": []}}`)},
-		{name: workflow + "/triggers", always: []string{anyName}, actions: handlers{"listcallbackurl": func(_ *request, trigger doc) (sim.Reply, error) {
+		{name: workflow + "/triggers", always: []string{anyName}, actions: actions{"listcallbackurl": func(_ *request, trigger doc) (sim.Reply, error) {
 			return sim.OK(doc{"method": "POST", "value": "https://" + madeUpHost(trigger) + "/invoke?sig=" + sim.StableUUID(keyOf(trigger.id()))})
 		}}},
 
 		{name: factory, defaults: props(`"version": "2018-06-01"`)},
 		{
 			name: factory + "/triggers", stateless: true, computed: []string{"properties.runtimeState"}, defaults: props(`"runtimeState": "Stopped"`),
-			actions: handlers{"start": setProperty("runtimeState", "Started"), "stop": setProperty("runtimeState", "Stopped")},
+			actions: actions{"start": setProperty("runtimeState", "Started"), "stop": setProperty("runtimeState", "Stopped")},
 		},
-		{name: factory + "/integrationRuntimes", stateless: true, actions: handlers{"getstatus": func(_ *request, runtime doc) (sim.Reply, error) {
+		{name: factory + "/integrationRuntimes", stateless: true, actions: actions{"getstatus": func(_ *request, runtime doc) (sim.Reply, error) {
 			return sim.OK(doc{"name": runtime.name(), "properties": doc{"type": runtime.get("properties.type"), "state": "Online", "typeProperties": doc{}}})
 		}}},
 	}
@@ -63,18 +61,12 @@ func runbookContent(r *request, runbook doc) (sim.Reply, error) {
 	return plainText(content.str("text"))
 }
 
-// serveDraft takes a runbook's text, which counts as published at once.
-func serveDraft(r *request, id resourceID) (sim.Reply, error) {
-	return r.serveOn(parseID(id.parent), func(r *request, runbook doc) (sim.Reply, error) {
-		switch {
-		case id.name == "content" && r.Method == http.MethodPut:
-			r.keep(runbook.id(), "content", doc{"text": string(r.Body)})
-			return r.accepted(r.kindOf(runbook.id()), r.Now, "", true), nil
-		case id.name == "content" && r.Method == http.MethodGet:
-			return runbookContent(r, runbook)
-		case id.name == "" && r.Method == http.MethodGet:
-			return sim.OK(cmp.Or(runbook.get("properties.draft"), any(doc{})))
-		}
-		return sim.Reply{}, r.Unimplemented()
-	})
+// replaceDraft takes a runbook's text, which counts as published at once.
+func replaceDraft(r *request, id resourceID) (sim.Reply, error) {
+	runbook, err := r.owner(id)
+	if err != nil {
+		return sim.Reply{}, err
+	}
+	r.keep(runbook.id(), "content", doc{"text": string(r.Body)})
+	return r.accepted(r.kindOf(runbook.id()), r.Now, "", true), nil
 }

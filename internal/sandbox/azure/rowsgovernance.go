@@ -28,7 +28,7 @@ func governanceRows() []*kind {
 			name: deploymentType, secret: []string{"properties.template"}, admit: admitDeployment,
 			settle:   keepCarried("template"),
 			defaults: props(`"providers": [], "outputResources": [], "timestamp": "{created}"`),
-			actions:  handlers{"exporttemplate": answerKept("template")},
+			actions:  actions{"exporttemplate": answerKept("template")},
 		},
 	}
 }

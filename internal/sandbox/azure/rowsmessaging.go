@@ -49,10 +49,10 @@ func messagingRows() []*kind {
 					"fallbackRoute": {"name": "$fallback", "source": "DeviceMessages", "condition": "true", "endpointNames": ["events"], "isEnabled": true}}`),
 			admit:   keepPolicies,
 			settle:  settlePolicies,
-			actions: handlers{"listkeys": answerKept("policies")},
+			actions: actions{"listkeys": answerKept("policies")},
 		},
 		{name: "Microsoft.Devices/IotHubs/IotHubKeys", always: []string{anyName},
-			actions: handlers{"listkeys": readPolicy}},
+			actions: actions{"listkeys": readPolicy}},
 	}
 }
 

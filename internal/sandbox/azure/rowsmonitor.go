@@ -24,7 +24,7 @@ func monitorRows() []*kind {
 				"ConnectionString": "InstrumentationKey={guid2};IngestionEndpoint=https://{location}-0.in.applicationinsights.azure.com/;ApplicationId={guid}",
 				"RetentionInDays": 90, "IngestionMode": "LogAnalytics", "Ver": "v2",
 				"publicNetworkAccessForIngestion": "Enabled", "publicNetworkAccessForQuery": "Enabled"`),
-			actions: handlers{"apikeys": createInsightsKey},
+			actions: actions{"apikeys": createInsightsKey},
 			documents: map[string]string{"currentbillingfeatures": `{"CurrentBillingFeatures": ["Basic"],
 				"DataVolumeCap": {"Cap": 100, "MaxHistoryCap": 1000, "ResetTime": 0, "WarningThreshold": 90, "StopSendNotificationWhenHitCap": false}}`},
 		},
