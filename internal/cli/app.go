@@ -37,7 +37,8 @@ type app struct {
 	// log is TF_LOG's destination, and discards if that is unset.
 	log *slog.Logger
 	// pluginLog receives the plugins' own logs, or is nil.
-	pluginLog io.Writer
+	pluginLog      io.Writer
+	logsToTerminal bool
 	// chdir is the value of -chdir, and startDir the working directory before it.
 	chdir, startDir string
 

@@ -112,7 +112,7 @@ func (a *app) conclude(ctx context.Context, o project.Outcome, pf *planFlags, v 
 		if ctx.Err() != nil {
 			ending = "interrupted"
 		}
-		v.Note(render.BoldRed, "%s %s after %s. %s", verbOf(o.Mode), ending, render.Done(o.Done), view.Timing(o))
+		v.Failed(o, fmt.Sprintf("%s %s after %s. %s", verbOf(o.Mode), ending, render.Done(o.Done), view.Timing(o)))
 		a.exitCode = exitError
 	case project.Unapproved:
 		a.exitCode = exitError

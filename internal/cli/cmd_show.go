@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/schema"
 	"github.com/tenon-iac/tenon/internal/state"
+	"github.com/tenon-iac/tenon/internal/view"
 )
 
 const showAbout = `Shows the current state, or FILE, which is a saved plan or a state file. The JSON forms hold sensitive values in the clear.`
@@ -20,8 +22,8 @@ const showAbout = `Shows the current state, or FILE, which is a saved plan or a 
 // showRun is one run of the show command.
 type showRun struct {
 	*app
-	project *project.Project
-	json    bool
+	project       *project.Project
+	json, summary bool
 }
 
 func showCommand(a *app, f *flags) runner {
@@ -29,6 +31,7 @@ func showCommand(a *app, f *flags) runner {
 	f.vars()
 	f.cloud()
 	f.BoolVar(&s.json, "json", false, "Print JSON.")
+	f.BoolVar(&s.summary, "summary", false, summaryHelp)
 	current := f.Bool("state", false, "Show the current state. This is the default.")
 	planFile := f.String("plan", "", "Show the saved plan in `FILE`.")
 	const inPlan = "A plan's JSON form holds the configuration."
@@ -40,10 +43,12 @@ func showCommand(a *app, f *flags) runner {
 		switch {
 		case *current && *planFile != "", len(args) > 0 && (*current || *planFile != ""):
 			return errorf("Conflicting things to show", "Give only one of -state, -plan=FILE and FILE.")
+		case s.summary && (s.json || *planFile == "" && len(args) == 0):
+			return errorf("Invalid -summary option", "It shows a saved plan as text. Name a plan file, and leave out -json.")
 		case *planFile != "":
 			return s.showFile(ctx, *planFile, false)
 		case len(args) > 0:
-			return s.showFile(ctx, args[0], true)
+			return s.showFile(ctx, args[0], !s.summary)
 		}
 		stored, diags := s.project.ReadState(ctx)
 		if a.report(diags) {
@@ -87,7 +92,11 @@ func (s *showRun) showPlan(file *project.SavedPlan) hcl.Diagnostics {
 	default:
 		s.say(render.Yellow, "Saved with -converge=false: applying this plan stops before the deferred work.")
 	}
-	return printFailure(render.Plan(s.stdout, file.Plan, s.outStyle))
+	var err error
+	if !s.summary {
+		err = render.Plan(s.stdout, file.Plan, s.outStyle)
+	}
+	return printFailure(cmp.Or(err, view.Summarize(s.stdout, file.Plan, s.outStyle, s.summary)))
 }
 
 func (s *showRun) showState(ctx context.Context, stored *state.State) hcl.Diagnostics {

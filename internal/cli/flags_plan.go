@@ -118,6 +118,8 @@ func (p *planFlags) resolve() hcl.Diagnostics {
 	o := &p.options
 	conflict := func(detail string) hcl.Diagnostics { return errorf("Incompatible options", "%s", detail) }
 	switch {
+	case p.looks.json && p.looks.summary:
+		return conflict("-summary is text, and -json prints none. Use -json-into=FILE to have both.")
 	case p.destroy && p.refreshOnly:
 		return conflict("-destroy and -refresh-only are different modes. Choose one.")
 	case p.refreshOnly && o.SkipRefresh:

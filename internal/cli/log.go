@@ -28,6 +28,7 @@ func (a *app) openLog() (closeLog func(), diags hcl.Diagnostics) {
 		}
 		w, closeLog = file, func() { file.Close() }
 	}
+	_, a.logsToTerminal = descriptor(w)
 	if plugins != "OFF" {
 		a.pluginLog = w
 	}

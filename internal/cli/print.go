@@ -17,8 +17,7 @@ func (a *app) printf(format string, args ...any) { fmt.Fprintf(a.stdout, format,
 
 // say writes a paragraph to stdout, cleaned, wrapped and in an ink.
 func (a *app) say(ink render.Ink, format string, args ...any) {
-	text := a.outStyle.Fold(render.Clean(a.outStyle.Unsigned(fmt.Sprintf(format, args...))))
-	fmt.Fprintln(a.stdout, a.outStyle.Paint(ink, text))
+	fmt.Fprintln(a.stdout, a.outStyle.Paragraph(ink, fmt.Sprintf(format, args...)))
 }
 
 // printJSON writes v to stdout as an indented document.

@@ -60,7 +60,7 @@ func (a *app) announceInterrupt() {
 		a.onInterrupt(message)
 		return
 	}
-	fmt.Fprintf(a.stderr, "\n%s\n", styleOf(a.stderr).Fold(message))
+	fmt.Fprintf(a.stderr, "\n%s\n", render.Style{Width: a.errStyle.Width}.Fold(message))
 }
 
 // AtAbort adds something quick to do before a second interrupt ends the

@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/term"
 
+	"github.com/tenon-iac/tenon/internal/live"
 	"github.com/tenon-iac/tenon/internal/render"
 )
 
@@ -33,3 +34,30 @@ func styleOf(stream any) render.Style {
 }
 
 func (a *app) noColor() { a.outStyle.Color, a.errStyle.Color = false, false }
+
+// automated reports whether a program runs tenon, so that no one follows hints or watches.
+func automated() bool { return os.Getenv("TF_IN_AUTOMATION") != "" }
+
+// takeScreen sends all output above a live area. It gives nil, and changes nothing,
+// where escapes are unwanted or the log would run through the area.
+func (a *app) takeScreen() *live.Screen {
+	fd, _ := descriptor(a.stdout)
+	if !a.outStyle.Color || a.outStyle.Width == 0 || automated() || a.logsToTerminal {
+		return nil
+	}
+	screen := live.NewScreen(a.stdout, func() (columns, rows int) {
+		columns, rows, _ = term.GetSize(fd)
+		return columns, rows
+	})
+	a.AtAbort(func() error {
+		screen.Close()
+		return nil
+	})
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.stdout = screen.Above(a.stdout)
+	if a.errStyle.Terminal {
+		a.stderr = screen.Above(a.stderr)
+	}
+	return screen
+}

@@ -5,13 +5,16 @@ import (
 	"github.com/tenon-iac/tenon/internal/view"
 )
 
+const summaryHelp = "Show a plan only as a tree, with one line for each change."
+
 // viewOptions are the flags that choose and shape a view.
-type viewOptions struct{ json, concise bool }
+type viewOptions struct{ json, concise, summary bool }
 
 func (a *app) viewFlags(f *flags) *viewOptions {
 	o := &viewOptions{}
 	f.BoolVar(&o.json, "json", false, "Print one JSON message to a line, and ask no questions.")
 	f.BoolVar(&o.concise, "concise", false, "Leave out the progress of each resource.")
+	f.BoolVar(&o.summary, "summary", false, summaryHelp)
 	a.sensitiveFlag(f)
 	a.warningFlags(f)
 	return o
@@ -27,7 +30,15 @@ func (a *app) openView(o *viewOptions) view.Run {
 		return newJSONView(a, o.concise)
 	}
 	a.warnOnStdout = true
-	text := &textView{app: a, progress: render.NewProgress(a.stdout, a.outStyle), concise: o.concise}
+	screen := a.takeScreen()
+	text := view.NewText(view.TextOptions{
+		Out: a.stdout, Style: a.outStyle, Screen: screen, Concise: o.concise, SummaryOnly: o.summary, Automated: automated(), PrintFailure: printFailure,
+		PlanShown: func() { a.holdWarnings = false },
+		Closed: func() {
+			a.holdWarnings = false
+			a.report(nil)
+		},
+	})
 	if a.jsonFile != nil {
 		return view.Both(text, newFileView(a, o.concise))
 	}

@@ -5,8 +5,10 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/render"
+	"github.com/tenon-iac/tenon/internal/state"
 )
 
 // Plan makes round 1 with the run's variables, and shows it. It then reports its
@@ -20,7 +22,9 @@ func (r *Run) Plan(options plan.Options, earlier hcl.Diagnostics) *plan.Plan {
 
 func (r *Run) makePlan(options plan.Options) (*plan.Plan, hcl.Diagnostics) {
 	options.Variables = r.variables
-	planned, diags := r.engine.Plan(r.ctx, r.cloud.withoutAllowedMocks(r.session.State()), options)
+	stored := r.cloud.withoutAllowedMocks(r.session.State())
+	r.progress.Planning(1, objectsToRead(stored, options))
+	planned, diags := r.engine.Plan(r.ctx, stored, options)
 	r.progress.Settle()
 	return planned, diags
 }
@@ -41,5 +45,21 @@ func (r *Run) review(planned *plan.Plan, diags hcl.Diagnostics) *plan.Plan {
 		planned.Errored = planned.Errored || diags.HasErrors()
 	}
 	r.report(diags)
+	if planned != nil && r.report(r.progress.Reviewed(planned)) {
+		planned.Errored = true
+	}
 	return planned
+}
+
+// objectsToRead is 0 if the plan reads none, or only some.
+func objectsToRead(s *state.State, options plan.Options) (n int) {
+	if options.SkipRefresh || len(options.Targets)+len(options.Excludes) > 0 || options.Invoke != nil {
+		return 0
+	}
+	for at := range s.Objects {
+		if at.Mode == addr.Managed {
+			n++
+		}
+	}
+	return n
 }

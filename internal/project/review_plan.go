@@ -49,7 +49,7 @@ func (r *Run) showAccess(planned *plan.Plan) (diags hcl.Diagnostics) {
 	before, after := plans.Sides(objectsOf(planned), r.access.graph)
 	d := review.Diff(review.Side{Graph: before}, review.Side{Graph: after}, nil)
 	if lines := d.Brief(report.Terminal{Clean: render.Clean}); lines != "" {
-		r.progress.Note(render.Plain, "%s", lines)
+		r.progress.Access(lines)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/state"
+	"github.com/tenon-iac/tenon/internal/tally"
 )
 
 // maxRounds stops an apply that never settles. Real chains need two or three.
@@ -39,6 +40,8 @@ type Outcome struct {
 	Elapsed time.Duration // without the time spent waiting for answers
 	// State is the state that a Completed apply left.
 	State *state.State
+	// Tally says how the changes ended, if the apply Failed.
+	Tally tally.Result
 	// Kept lists the objects that a destroy forgot because their lifecycle says destroy = false.
 	Kept []addr.Object
 	// Rehearsal is set by a Completed apply in the sandbox. It is about the objects in State, or those that a destroy began with.
@@ -103,6 +106,7 @@ type rounds struct {
 	// recorded counts imports and forgets, which reach no provider.
 	recorded plan.Counts
 	kept     []addr.Object
+	result   tally.Result
 }
 
 // run applies an approved round and those that follow from it.
@@ -129,6 +133,7 @@ func (r *rounds) run(current *plan.Plan) Outcome {
 			return r.outcome(Failed, current)
 		}
 		r.progress.Round(current.Round + 1)
+		r.progress.Planning(current.Round+1, 0)
 		next, diags := r.engine.Next(r.ctx, current, s)
 		r.progress.Settle()
 		next = r.review(next, diags)
@@ -144,8 +149,18 @@ func (r *rounds) run(current *plan.Plan) Outcome {
 
 func (r *rounds) apply(p *plan.Plan) (s *state.State, ok bool) {
 	r.options.Log.Info("applying", "round", p.Round, "changes", len(p.Changes), "deferred", len(p.Deferred))
+	round := tally.New(p, func() map[addr.Block][]addr.Block {
+		graph, _ := r.engine.Graph(r.ctx) // the apply reports what is wrong with it
+		return graph
+	})
+	r.applying.Store(round)
+	r.progress.Applying(round)
 	s, diags := r.engine.Apply(r.ctx, p, r.session)
 	r.progress.Settle()
+	r.applying.Store(nil)
+	earlier := r.result.Succeeded
+	r.result = round.Result(s, diags)
+	r.result.Succeeded += earlier
 	r.count++
 	if len(p.Deferred) > 0 || diags.HasErrors() {
 		diags = append(diags, r.interruption(diags)...)
@@ -189,17 +204,17 @@ func (o Outcome) KeptError() hcl.Diagnostics {
 func (r *rounds) outcome(ending Ending, last *plan.Plan) Outcome {
 	done := r.finished.counts()
 	done.Import, done.Forget = r.recorded.Import, r.recorded.Forget
-	return Outcome{Ending: ending, Mode: last.Mode, Done: done, Kept: r.kept, Rounds: r.count, Elapsed: time.Since(r.started)}
+	return Outcome{Ending: ending, Mode: last.Mode, Done: done, Tally: r.result, Kept: r.kept, Rounds: r.count, Elapsed: time.Since(r.started)}
 }
 
-// tally counts the operations that finished. Plans cannot be summed for this,
+// operations counts the operations that finished. Plans cannot be summed for this,
 // since a replacement may create in one round and delete in the next.
-type tally struct {
+type operations struct {
 	mu   sync.Mutex
 	done plan.Counts
 }
 
-func (t *tally) observe(e engine.Event) {
+func (t *operations) observe(e engine.Event) {
 	if e.Phase != engine.Finished {
 		return
 	}
@@ -217,13 +232,13 @@ func (t *tally) observe(e engine.Event) {
 	}
 }
 
-func (t *tally) counts() plan.Counts {
+func (t *operations) counts() plan.Counts {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return t.done
 }
 
-func (t *tally) reset() {
+func (t *operations) reset() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.done = plan.Counts{}

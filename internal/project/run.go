@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"maps"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -17,6 +18,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/engine"
 	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/state"
+	"github.com/tenon-iac/tenon/internal/tally"
 )
 
 // Request says what a working directory is opened for.
@@ -58,7 +60,9 @@ type Run struct {
 	engine    *engine.Engine
 	outline   *outline // nil until it is needed
 	access    accessCheck
-	finished  tally
+	finished  operations
+	// applying is the tally of the round that is being applied, or nil.
+	applying atomic.Pointer[tally.Round]
 	// planStarted is when the last call of Plan began, from which its apply is timed.
 	planStarted time.Time
 }
@@ -216,6 +220,9 @@ func (r *Run) startEngine() hcl.Diagnostics {
 func (r *Run) observe(e engine.Event) {
 	r.finished.observe(e)
 	r.logEvent(e)
+	if round := r.applying.Load(); round != nil {
+		round.Observe(e)
+	}
 	r.progress.Observe(e)
 }
 

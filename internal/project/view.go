@@ -10,6 +10,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/engine"
 	"github.com/tenon-iac/tenon/internal/plan"
 	"github.com/tenon-iac/tenon/internal/render"
+	"github.com/tenon-iac/tenon/internal/tally"
 )
 
 // View is how a project reaches its user.
@@ -30,6 +31,10 @@ type View interface {
 
 // Progress is the view of a run: its plans, and the operations as they happen.
 type Progress interface {
+	// Planning opens the plan of a round, which is to read so many objects, or with 0 an unknown number.
+	Planning(round, objects int)
+	// Applying opens the apply of a round.
+	Applying(*tally.Round)
 	// Observe is called from several goroutines.
 	Observe(engine.Event)
 	// Settle writes out the progress so far. It follows every call to the engine.
@@ -38,6 +43,10 @@ type Progress interface {
 	Note(ink render.Ink, format string, args ...any)
 	// Plan shows a round that was just planned.
 	Plan(*plan.Plan) hcl.Diagnostics
+	// Access says what access that round gives and takes away.
+	Access(lines string)
+	// Reviewed follows all that is shown of a round, just before it may be approved.
+	Reviewed(*plan.Plan) hcl.Diagnostics
 	// SavedPlan opens the apply of a plan that has been reviewed already.
 	SavedPlan(*plan.Plan)
 	// Round opens a later round.
@@ -49,13 +58,17 @@ type Progress interface {
 // silent is the Progress of a run that was given none.
 type silent struct{}
 
-func (silent) Observe(engine.Event)            {}
-func (silent) Settle()                         {}
-func (silent) Note(render.Ink, string, ...any) {}
-func (silent) Plan(*plan.Plan) hcl.Diagnostics { return nil }
-func (silent) SavedPlan(*plan.Plan)            {}
-func (silent) Round(int)                       {}
-func (silent) Gap()                            {}
+func (silent) Planning(int, int)                   {}
+func (silent) Applying(*tally.Round)               {}
+func (silent) Access(string)                       {}
+func (silent) Reviewed(*plan.Plan) hcl.Diagnostics { return nil }
+func (silent) Observe(engine.Event)                {}
+func (silent) Settle()                             {}
+func (silent) Note(render.Ink, string, ...any)     {}
+func (silent) Plan(*plan.Plan) hcl.Diagnostics     { return nil }
+func (silent) SavedPlan(*plan.Plan)                {}
+func (silent) Round(int)                           {}
+func (silent) Gap()                                {}
 
 // Question is something to ask the user.
 type Question struct {

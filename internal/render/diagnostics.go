@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
-	"golang.org/x/text/width"
 
 	"github.com/tenon-iac/tenon/internal/diag"
 )
@@ -23,16 +22,19 @@ type DiagnosticOptions struct {
 	ConsolidateWarnings, ConsolidateErrors bool
 }
 
-// Diagnostics prints warnings and then errors, for a person to read.
+// Diagnostics prints warnings and then errors, for a person to read. On a terminal, equal errors are folded.
 func Diagnostics(w io.Writer, t Style, diags hcl.Diagnostics, o DiagnosticOptions) {
 	groups := groupDiagnostics(diags, o)
 	if o.CompactWarnings && len(groups) > 0 && !diags.HasErrors() {
 		fmt.Fprint(w, compactWarnings(t, groups))
 		return
 	}
-	sources := newSourceCache(o.Source)
-	for _, g := range groups {
-		fmt.Fprint(w, g.describe(sources).text(t))
+	described := describeGroups(groups, o)
+	if t.Terminal {
+		described = foldErrors(described)
+	}
+	for _, d := range described {
+		fmt.Fprint(w, d.text(t))
 	}
 }
 
@@ -175,7 +177,7 @@ func (d Diagnostic) placeLines(t Style) []string {
 	}
 	if d.Snippet.Context != nil {
 		in := "in " + CleanLine(*d.Snippet.Context)
-		if t.Width > 0 && cellsOf(on+in)+len("| , :") > t.Width {
+		if t.Width > 0 && Cells(on+in)+len("| , :") > t.Width {
 			lines, on = append(lines, on+","), "  "+in
 		} else {
 			on += ", " + in
@@ -214,7 +216,7 @@ func (s *Snippet) codeLines(t Style) []string {
 		fault := codeText(keepHead(line[start:end], maxSnippetRunes))
 		lines = append(lines, before+t.Paint(Underline, fault)+codeText(keepHead(line[end:], maxSnippetRunes)))
 		if !t.Color && fault != "" && s.HighlightEnd-s.HighlightStart == end-start {
-			lines = append(lines, strings.Repeat(" ", cellsOf(before))+strings.Repeat("^", cellsOf(fault)))
+			lines = append(lines, strings.Repeat(" ", Cells(before))+strings.Repeat("^", Cells(fault)))
 		}
 	}
 	return lines
@@ -234,16 +236,4 @@ func keepTail(text string) string {
 		return "…" + string(runes[len(runes)-maxSnippetRunes:])
 	}
 	return text
-}
-
-// cellsOf is how many columns text takes up.
-func cellsOf(text string) int {
-	cells := 0
-	for _, r := range text {
-		cells++
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			cells++
-		}
-	}
-	return cells
 }

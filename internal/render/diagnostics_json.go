@@ -57,8 +57,12 @@ type SnippetValue struct {
 // DescribeDiagnostics gives the JSON forms of diagnostics, in the order of the
 // text form. The result is never nil.
 func DescribeDiagnostics(diags hcl.Diagnostics, o DiagnosticOptions) []Diagnostic {
+	return describeGroups(groupDiagnostics(diags, o), o)
+}
+
+func describeGroups(groups []*diagnosticGroup, o DiagnosticOptions) []Diagnostic {
 	described, sources := []Diagnostic{}, newSourceCache(o.Source)
-	for _, g := range groupDiagnostics(diags, o) {
+	for _, g := range groups {
 		described = append(described, g.describe(sources))
 	}
 	return described

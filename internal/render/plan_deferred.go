@@ -149,6 +149,6 @@ func (p printer) deferredSummary(pl *plan.Plan) {
 	}
 	p.put(p.Headed(Bold, "Deferred:", Plain, text), "\n")
 	if endangered > 0 {
-		p.put(p.Yellow("Not in the total: a later round may also want to destroy "+counted(endangered, "kept object")+", which would need a further approval."), "\n")
+		p.put(p.Yellow(p.Fold("Not in the total: a later round may also want to destroy "+counted(endangered, "kept object")+", which would need a further approval.")), "\n")
 	}
 }

@@ -63,6 +63,27 @@ func NewProgress(w io.Writer, style Style) *Progress {
 	return p
 }
 
+// NewResults is NewProgress for use above a live area, which shows what is running. It prints
+// a line for each step that has ended, other than a refresh, and what steps have to say.
+func NewResults(w io.Writer, style Style) *Progress {
+	p := newProgress(w)
+	p.style = style
+	p.write = func(e engine.Event) {
+		address := style.Unsigned(e.Object.String())
+		if style.Width > 0 && Cells(address+progressLine(e)) >= style.Width {
+			e.ID = ""
+		}
+		switch {
+		case e.Phase == engine.Failed && e.Step != engine.Provisioning:
+			fmt.Fprintln(p.out, style.Red(CleanLine(address+": "+EventText(e))))
+		case e.Phase == engine.Finished && progressLine(e) != "", e.Message != "":
+			fmt.Fprintln(p.out, CleanLine(address+progressLine(e)))
+		}
+	}
+	go p.watch()
+	return p
+}
+
 func newProgress(w io.Writer) *Progress {
 	return &Progress{out: bufio.NewWriterSize(w, 64<<10), running: map[runningKey]*runningStep{}, stop: make(chan struct{})}
 }

@@ -119,6 +119,11 @@ func (t Style) Fold(text string) string {
 
 func (t Style) foldLine(line string) string { return wordwrap.WrapString(line, uint(t.Width-1)) }
 
+// Paragraph makes text that may hold a user's words safe to print, folds it and paints it.
+func (t Style) Paragraph(ink Ink, text string) string {
+	return t.Paint(ink, t.Fold(Clean(t.Unsigned(text))))
+}
+
 // Headed folds a heading and the text that runs on from it, each in its ink.
 func (t Style) Headed(headInk Ink, head string, ink Ink, text string) string {
 	// Folding puts newlines in place of spaces, so the heading keeps its length.

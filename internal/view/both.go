@@ -23,11 +23,17 @@ func (v both) Settle()                   { v.Run.Settle(); v.json.Settle() }
 func (v both) SavedPlan(p *plan.Plan)    { v.Run.SavedPlan(p); v.json.SavedPlan(p) }
 func (v both) Round(number int)          { v.Run.Round(number); v.json.Round(number) }
 func (v both) Applied(o project.Outcome) { v.Run.Applied(o); v.json.Applied(o) }
+func (v both) Access(lines string)       { v.Run.Access(lines); v.json.Access(lines) }
 func (v both) Close()                    { v.Run.Close(); v.json.Close() }
 
 func (v both) Note(ink render.Ink, format string, args ...any) {
 	v.Run.Note(ink, format, args...)
 	v.json.Note(ink, format, args...)
+}
+
+func (v both) Failed(o project.Outcome, headline string) {
+	v.Run.Failed(o, headline)
+	v.json.Failed(o, headline)
 }
 
 func (v both) Stopped(o project.Outcome, command string) {

@@ -11,6 +11,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/project"
 	"github.com/tenon-iac/tenon/internal/render"
 	"github.com/tenon-iac/tenon/internal/state"
+	"github.com/tenon-iac/tenon/internal/tally"
 )
 
 // JSON shows a run as one JSON message a line.
@@ -33,6 +34,21 @@ func (v *JSON) Observe(e engine.Event) {
 		v.Stream.Observe(e)
 	}
 }
+
+// Planning implements Run.
+func (v *JSON) Planning(int, int) {}
+
+// Applying implements Run.
+func (v *JSON) Applying(*tally.Round) {}
+
+// Access implements Run.
+func (v *JSON) Access(lines string) { v.Stream.Log(lines) }
+
+// Reviewed implements Run.
+func (v *JSON) Reviewed(*plan.Plan) hcl.Diagnostics { return nil }
+
+// Failed implements Run.
+func (v *JSON) Failed(_ project.Outcome, headline string) { v.Stream.Log(headline) }
 
 // Settle implements Run.
 func (v *JSON) Settle() { v.Stream.Flush() }

@@ -1,4 +1,4 @@
-// Package view says what a plan or an apply shows, and shows it to programs.
+// Package view says what a plan or an apply shows, and shows it to people and to programs.
 package view
 
 import (
@@ -18,6 +18,8 @@ type Run interface {
 	// Planned ends the plan command; command applies the file, if one was saved.
 	Planned(file, command string)
 	Applied(project.Outcome)
+	// Failed ends an apply that an error or an interrupt cut short.
+	Failed(o project.Outcome, headline string)
 	// Stopped ends an apply that saved its next round; command applies that.
 	Stopped(o project.Outcome, command string)
 	Outputs(*state.State) hcl.Diagnostics

@@ -32,7 +32,9 @@ var may = map[string]string{
 	"plan":              shared + "state change",
 	"plan/planjson":     shared + "plan state change config provider",
 	"engine":            shared + "config lang change provider state plan generate access/symbolic",
-	"render":            shared + "plan state change engine",
+	"render":            shared + "plan state change engine tally",
+	"tally":             shared + "plan state change engine",
+	"live":              shared + "engine render tally",
 	"install":           shared + "config",
 	"guard":             shared + "provider change catalog cloud/gcp/iam",
 	"plugin":            shared + "provider",
@@ -58,10 +60,10 @@ var may = map[string]string{
 	"testfile":          shared + "config",
 	"testrun":           shared + "change config engine lang mock plan project provider render sandbox state testfile",
 	"format":            shared + "state/disk",
-	"project":           shared + "access builtin change config encryption engine guard install mock plan plugin provider render sandbox state testfile",
-	"view":              shared + "engine plan project render state",
+	"project":           shared + "access builtin change config encryption engine guard install mock plan plugin provider render sandbox state tally testfile",
+	"view":              shared + "engine live plan project render state tally",
 	"operator":          "aso cloud/arm version",
-	"cli":               shared + "access aso config engine format install lang leastrole plan project provider render sandbox state testrun view",
+	"cli":               shared + "access aso config engine format install lang leastrole live plan project provider render sandbox state testrun view",
 }
 
 // only lists the one package that may import each of some libraries.
