@@ -47,6 +47,41 @@ func (a *applier) invokeFor(in *moduleInstance, at addr.Instance, when string) b
 	return true
 }
 
+// beforeDelete lists the actions that must precede a change's delete, since that is its first half.
+func (a *applier) beforeDelete(c *plan.Change) []*plan.Invocation {
+	if c.Action != change.DeleteThenCreate {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(a.invocations[c.Addr.Instance]), func(i *plan.Invocation) bool { return !precedes(i) })
+}
+
+func precedes(i *plan.Invocation) bool { return strings.HasPrefix(i.Trigger.Event, "before") }
+
+// connectActions has the delete of a replacement wait until the actions that precede it can run.
+func (o *order) connectActions() {
+	a := o.applier
+	for _, group := range o.groups {
+		seen := map[*action]bool{}
+		for _, d := range group.deletions {
+			for _, i := range a.beforeDelete(d.change) {
+				if block := a.walk.graph.action(i.Addr.Block()); !seen[block] {
+					seen[block] = true
+					o.wait(group.vertex, block.as.node.id, carryFailure, afterAction)
+				}
+			}
+		}
+	}
+}
+
+// invokeBeforeDelete invokes the actions that precede a delete, and reports whether the delete may follow.
+func (a *applier) invokeBeforeDelete(c *plan.Change) bool {
+	if len(a.beforeDelete(c)) == 0 {
+		return true
+	}
+	in, _ := a.walk.findInstance(c.Addr.Module)
+	return in != nil && a.invokeFor(in, c.Addr.Instance, "before")
+}
+
 // invoke evaluates an action again, now that every value is known, and runs it if it keeps all that the plan showed.
 func (a *applier) invoke(in *moduleInstance, i *plan.Invocation) bool {
 	w, block := a.walk, in.module.actions[i.Addr.Local]

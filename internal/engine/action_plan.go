@@ -34,6 +34,10 @@ func (p *planner) planInvocations() {
 			}
 			f := triggeringChange{cell: c, change: planned, preview: c.deferredBy != nil || planned.HoldCreate}
 			invocations := f.invocations(c.expansion.instances[i])
+			if planned.HoldCreate && slices.ContainsFunc(invocations, precedes) {
+				p.walk.report(diag.Errorf(c.node.at, "Cannot order an action",
+					"An action must run before %s is replaced, but the old object goes in this round and the new one waits for a later one. Give the resource create_before_destroy, or use after_create.", planned.Addr))
+			}
 			if !f.preview {
 				p.result.Invocations = append(p.result.Invocations, invocations...)
 			} else if d, ok := deferred.Find(planned.Addr.Resource); ok {

@@ -25,7 +25,7 @@ type deletion struct {
 func (a *applier) delete(d deletion) bool {
 	w, c := a.walk, d.change
 	record := a.current(d.addr)
-	if record == nil || w.ctx.Err() != nil {
+	if record == nil || w.ctx.Err() != nil || !a.invokeBeforeDelete(c) {
 		return false
 	}
 	// The old object of a create-first replacement stays until the new one is good.

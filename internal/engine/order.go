@@ -58,8 +58,10 @@ type deleteGroup struct {
 type firmness uint8
 
 const (
-	precaution firmness = iota // between a delete and a create that may be of one object
+	checkLast  firmness = iota
+	precaution          // between a delete and a create that may be of one object
 	preferred
+	afterAction // of a replacement's delete; giving way is an error
 	betweenDeletes
 	ownReplacement
 	required
@@ -135,7 +137,8 @@ func newOrder(a *applier) (*order, []*node, hcl.Diagnostics) {
 		}
 		o.addDeletion(c, providers[at])
 	}
-	if len(o.groups) == 0 || b.diags.HasErrors() {
+	checking := o.checkReaders()
+	if len(o.groups) == 0 && len(checking) == 0 || b.diags.HasErrors() {
 		return o, needed, b.diags
 	}
 	for i, group := range o.groups {
@@ -143,6 +146,8 @@ func newOrder(a *applier) (*order, []*node, hcl.Diagnostics) {
 	}
 	o.connect()
 	o.connectSuccessions(successions)
+	o.connectActions()
+	o.connectChecks(checking)
 	diags := o.breakCycles()
 	o.makeTasks()
 	return o, needed, diags
@@ -298,6 +303,11 @@ func (o *order) breakCycles() hcl.Diagnostics {
 			}
 		}
 		o.waits[from] = slices.DeleteFunc(o.waits[from], func(w wait) bool { return w == weakest })
+		if weakest.firmness == afterAction {
+			diags = append(diags, diag.Errorf(nodes[weakest.on].at, "Cannot order an action",
+				"%s must run before %s is replaced, but needs an object that is made only after that. Give the resource create_before_destroy, or use after_create.",
+				nodes[weakest.on], o.groups[from-len(nodes)].block)...)
+		}
 		if weakest.firmness == betweenDeletes {
 			diags = append(diags, diag.Warnf(diag.Nowhere, "Deletes cannot keep their order",
 				"%s depends on %s, but the order of the other changes does not allow it to be deleted first.",

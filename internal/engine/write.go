@@ -47,7 +47,7 @@ func (v applyVisit) write(c *plan.Change) {
 	if !ok {
 		return
 	}
-	if !v.applier.invokeFor(v.cell.in, v.addr.Instance, "before") {
+	if c.Action != change.DeleteThenCreate && !v.applier.invokeFor(v.cell.in, v.addr.Instance, "before") {
 		v.failed = true
 		return
 	}
