@@ -38,7 +38,7 @@ type Run struct {
 	// Module is nil if the run is of the module in the working directory.
 	Module    *config.Entry
 	Variables hcl.Attributes
-	// Providers maps the module's names to the file's. It is nil if it was not written.
+	// Providers maps the module's names to the file's. If it is empty, the run has them all.
 	Providers map[config.ProviderName]config.ProviderRef
 	Overrides []*Override
 	Asserts   []*config.Condition

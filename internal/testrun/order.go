@@ -82,6 +82,17 @@ func (s *scope) outputsOf(name string) map[string]cty.Value {
 	return outputs
 }
 
+// awaitAsserted waits for the earlier runs that the scope's assertions refer to.
+func (s *scope) awaitAsserted() {
+	for _, assertion := range s.run.Asserts {
+		for _, t := range append(assertion.Condition.Variables(), assertion.Message.Variables()...) {
+			if t.RootName() == "run" {
+				s.outputsOf(secondName(t))
+			}
+		}
+	}
+}
+
 // earlierNames yields the names of the runs that come before the scope's.
 func (s *scope) earlierNames(yield func(string) bool) {
 	for _, t := range s.earlier() {

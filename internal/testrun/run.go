@@ -41,6 +41,7 @@ func (f *fileRun) run(ctx context.Context, t *turn) {
 	run, result := t.run, t.result
 	s := f.newScope(run)
 	trial, diags := f.prepare(run, s)
+	s.awaitAsserted()
 	// A run that this one has waited for may have ended in an error.
 	if f.halted.Load() || !result.add(diags) {
 		return

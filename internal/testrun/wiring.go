@@ -1,6 +1,7 @@
 package testrun
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,7 +22,7 @@ type wiring struct {
 	run *testfile.Run
 	// overrides are the run's and then the file's.
 	overrides []*testfile.Override
-	// mocks is keyed by provider block, without an instance key.
+	// mocks is keyed by provider and alias alone.
 	mocks map[addr.ProviderConfig]*testfile.Mock
 	// values holds the value of each mock's and override's expression, by its place.
 	values map[hcl.Range]cty.Value
@@ -50,7 +51,7 @@ func wire(trial *project.Trial, file *testfile.File, run *testfile.Run, s *scope
 // those that the run names, or else all.
 func (w *wiring) passProviders(root *config.Config, file *testfile.File, s *scope) {
 	passed := file.Providers
-	if w.run.Providers != nil {
+	if len(w.run.Providers) > 0 {
 		passed = map[config.ProviderName]*testfile.Provider{}
 		for name, ref := range w.run.Providers {
 			passed[name] = file.Providers[ref.ProviderName]
@@ -61,6 +62,7 @@ func (w *wiring) passProviders(root *config.Config, file *testfile.File, s *scop
 		if required == nil {
 			continue
 		}
+		name.Name = required.Name
 		block := *p.Provider
 		block.ProviderName, block.Body = name, settledBody{p.Body, s.settle}
 		if p.ForEach != nil {
@@ -73,11 +75,19 @@ func (w *wiring) passProviders(root *config.Config, file *testfile.File, s *scop
 	}
 }
 
-// requirement is what a provider's local name means in the first module that has it, or nil.
+// requirement is what a provider's local name means in the first module that has it. If none
+// has, it is the first provider of that type, under the module's name for it, or else nil.
 func requirement(root *config.Config, name string) *config.Requirement {
 	for c := range root.All() {
 		if r := c.Module.Requirements[name]; r != nil {
 			return r
+		}
+	}
+	for c := range root.All() {
+		for _, local := range slices.Sorted(maps.Keys(c.Module.Requirements)) {
+			if r := c.Module.Requirements[local]; r.Source.Type == name {
+				return r
+			}
 		}
 	}
 	return nil
@@ -132,10 +142,10 @@ func (w *wiring) valueOf(v testfile.Values) cty.Value {
 	return w.values[v.Expr.Range()]
 }
 
-// mockOf is the mock_provider block behind a provider configuration, or nil.
+// mockOf is the mock_provider block behind a provider configuration, or nil. It also stands
+// for a called module's own block of that provider and alias, which would else act for real.
 func (w *wiring) mockOf(by addr.ProviderConfig) *testfile.Mock {
-	by.Key = addr.NoKey
-	return w.mocks[by]
+	return w.mocks[addr.ProviderConfig{Provider: by.Provider, Alias: by.Alias}]
 }
 
 // standIn implements provider.StandIn. An object stays with whichever made it, a mock or
