@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ const (
 	assumedSpace = "198.18.0.0/15"
 )
 
-// standIns hold what a type's rules require. Other types need nothing.
+// standIns hold what a type's rules require, and what configurations commonly read of
+// it. {group} and {location} stand for the object's own. Other types need nothing.
 var standIns = map[string]string{
 	azure.VirtualNetwork: `{"properties": {"addressSpace": {"addressPrefixes": ["` + assumedSpace + `"]}}}`,
 	azure.StorageAccount: `{"kind": "StorageV2", "sku": {"name": "Standard_LRS"}}`,
@@ -36,9 +38,14 @@ var standIns = map[string]string{
 	azure.ServiceBusNamespace: `{"sku": {"name": "Premium"}}`,
 	azure.KubernetesCluster: `{"identity": {"type": "SystemAssigned"}, "properties": {"agentPoolProfiles": [{"name": "system"}],
 		"oidcIssuerProfile": {"enabled": true}, "securityProfile": {"workloadIdentity": {"enabled": true}}}}`,
-	azure.CosmosAccount: `{"properties": {"locations": [{"locationName": "westeurope"}]}}`,
+	azure.CosmosAccount: `{"properties": {"locations": [{"locationName": "{location}"}]}}`,
 
 	azure.PostgreSQLFlexibleServer: `{"sku": {"name": "Standard_D2s_v3", "tier": "GeneralPurpose"}, "properties": {"version": "16"}}`,
+
+	"Microsoft.Network/applicationGateways": `{"properties": {"sku": {"name": "Standard_v2", "tier": "Standard_v2", "capacity": 1}}}`,
+	"Microsoft.Network/azureFirewalls":      `{"properties": {"ipConfigurations": [{"name": "assumed", "properties": {"privateIPAddress": "198.19.255.4"}}]}}`,
+	"Microsoft.Network/publicIPAddresses":   `{"sku": {"name": "Standard"}, "properties": {"publicIPAllocationMethod": "Static"}}`,
+	"Microsoft.Web/sites":                   `{"identity": {"type": "SystemAssigned"}, "properties": {"serverFarmId": "{group}/providers/Microsoft.Web/serverFarms/assumed"}}`,
 }
 
 // soleMakers are the types that only the catalogue's resource types make.
@@ -189,7 +196,13 @@ func (r *request) makeStandIn(id resourceID) {
 	call.Now, call.Faults, call.Notes = r.Now.Add(-24*time.Hour), sim.Faults{}, sim.Notes{}
 	past := *r
 	past.Call = &call
-	body := doc{"properties": doc{}}.merge(parseDoc(standIns[k.name]))
+	body := doc{"properties": doc{}}
+	own := strings.NewReplacer("{group}", subscriptionID+"/resourceGroups/"+url.PathEscape(id.group), "{location}", r.usualLocation())
+	for name, text := range standIns {
+		if id.is(name) {
+			body.merge(parseDoc(own.Replace(text)))
+		}
+	}
 	switch {
 	case k.global:
 		body["location"] = "global"
@@ -198,6 +211,9 @@ func (r *request) makeStandIn(id resourceID) {
 	case k.name == azure.Subnet:
 		n := r.Next("assumed-subnet") % 128
 		body.set("properties.addressPrefix", fmt.Sprintf("198.%d.%d.0/22", 18+n/64, n%64*4))
+	}
+	if plan := body.str(sitePlan); plan != "" {
+		r.assumeWithParents(parseID(plan))
 	}
 	if past.put(id, body.clone()) != nil {
 		body = parseDoc(k.defaults).merge(body).merge(doc{"id": id.path, "name": id.name, "type": k.name})
