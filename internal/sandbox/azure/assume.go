@@ -34,6 +34,7 @@ var standIns = map[string]string{
 	azure.SearchService:  `{"sku": {"name": "standard"}}`,
 	azure.KeyVault:       `{"properties": {"tenantId": "` + Tenant + `", "sku": {"family": "A", "name": "premium"}, "enablePurgeProtection": true}}`,
 
+	azure.SQLServer:           `{"properties": {"administratorLogin": "assumed", "administratorLoginPassword": "Assumed-by-tenon-1"}}`,
 	azure.ServicePlan:         `{"sku": {"name": "P1v3"}}`,
 	azure.ServiceBusNamespace: `{"sku": {"name": "Premium"}}`,
 	azure.KubernetesCluster: `{"identity": {"type": "SystemAssigned"}, "properties": {"agentPoolProfiles": [{"name": "system"}],

@@ -112,6 +112,9 @@ func serveContents(r *request, id resourceID) (sim.Reply, error) {
 	}
 	wanted, filtered := r.filterValue("resourceType")
 	keys := r.keysBelow(id.parent, func(below resourceID) bool {
+		if id.group != "" && r.isAssumed(below.path) && !r.isAssumed(id.parent) {
+			return false // The plugin deletes no group that it finds anything in.
+		}
 		return r.kinds.named(below.kind).tracked && !below.is(azure.ResourceGroup) && (!filtered || below.is(wanted))
 	})
 	return r.pageOf(keys, func(key string) doc {

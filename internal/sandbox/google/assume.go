@@ -40,7 +40,7 @@ func (r *request) assume() bool {
 	}
 	// What lies inside an object that the configuration makes can be there only if it is read.
 	inOwn := slices.ContainsFunc(lineage[1:], func(at *request) bool { return !at.IsAssumed(at.key(at.name)) && at.declared() })
-	if inOwn && !sim.Any(r.Declared.Reads(ownTypes), func(b sim.Block) bool { return b.Mentions(path.Base(r.name)) }) {
+	if inOwn && !sim.Any(r.Declared.Reads(ownTypes), func(b sim.Block) bool { return b.Mentions(r.shortName()) }) {
 		return false
 	}
 	for _, at := range slices.Backward(absent) {
@@ -49,10 +49,26 @@ func (r *request) assume() bool {
 	return true
 }
 
+// shortName is the last step of the object's name. That of a bucket's object is stored escaped, as one step.
+func (r *request) shortName() string { return path.Base(strings.ReplaceAll(r.name, "%2F", "/")) }
+
+// dropAssumedWithin keeps the stand-ins inside an object from standing in the way of its deletion.
+func (r *request) dropAssumedWithin() {
+	if r.Method != http.MethodDelete {
+		return
+	}
+	for _, key := range r.Below(r.key(r.name)) {
+		if r.IsAssumed(key) {
+			r.DeleteTree(key)
+			r.Unassume(key)
+		}
+	}
+}
+
 // writtenOut takes a service account by its address, or by the ID that starts that.
 func (r *request) writtenOut() bool {
 	id, _, _ := strings.Cut(path.Base(r.name), "@")
-	return r.Declared.Writes(path.Base(r.name)) || r.service == iam && sim.Any(r.Declared.Reads(ownTypes+"service_account"), func(b sim.Block) bool {
+	return r.Declared.Writes(r.shortName()) || r.service == iam && sim.Any(r.Declared.Reads(ownTypes+"service_account"), func(b sim.Block) bool {
 		return b.Arguments["account_id"].Exact() && b.Arguments["account_id"].Matches(id)
 	})
 }
@@ -107,7 +123,7 @@ func kindOfType(t google.Type) string {
 // mayBe reports whether a block's object may be the one that r.name names. Where the
 // catalogue lacks the block's type, its API and its name decide.
 func (r *request) mayBe(b sim.Block) bool {
-	id, kind := path.Base(r.name), kindOf(r.service, r.name)
+	id, kind := r.shortName(), kindOf(r.service, r.name)
 	row, known := google.TypeOf(b.Type)
 	if known && kindOfType(row) != kind {
 		return false

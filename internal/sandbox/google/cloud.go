@@ -144,6 +144,7 @@ func (Cloud) Handle(c *sim.Call) (sim.Reply, error) {
 	if err := cmp.Or(r.checkEnabled(), r.authorizeMethod()); err != nil {
 		return sim.Reply{}, err
 	}
+	r.dropAssumedWithin()
 	body, err := handle(r)
 	if err == nil {
 		err = r.checkWrites()

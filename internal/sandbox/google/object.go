@@ -114,7 +114,7 @@ func listItems(r *request, _ doc) (any, error) {
 			prefixes = append(prefixes, prefix+folder+delimiter)
 			return true
 		}
-		return !ok
+		return !ok || r.IsAssumed(key) // The plugin deletes no bucket that it finds anything in.
 	})
 	answer, err := r.page("items", keys)
 	asDoc(answer)["kind"] = "storage#objects"
