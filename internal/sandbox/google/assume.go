@@ -65,6 +65,13 @@ func (r *request) dropAssumedWithin() {
 	}
 }
 
+// assumesConnection reports whether the network that r.name names is assumed, and so
+// has private services access, unless the configuration makes a connection itself.
+func (r *request) assumesConnection() bool {
+	r.assumeIfMissing(compute, r.name)
+	return r.IsAssumed(r.key(r.name)) && len(r.Declared.MakesOf("google_service_networking_connection")) == 0
+}
+
 // writtenOut takes a service account by its address, or by the ID that starts that.
 func (r *request) writtenOut() bool {
 	id, _, _ := strings.Cut(path.Base(r.name), "@")

@@ -32,7 +32,7 @@ func (r *request) checkPrivateServices(link string) error {
 	if !network.mustBeMade() || r.Has(connectionKey(serviceNetworking+domain, network.name)) {
 		return nil
 	}
-	if _, err := network.find(); err != nil {
+	if _, err := network.find(); err != nil || network.assumesConnection() {
 		return err
 	}
 	return invalid("Invalid request: Incorrect Service Networking config: the network %s has no private services connection (NETWORK_NOT_PEERED).", network.name)
@@ -87,7 +87,12 @@ func listConnections(r *request) (any, error) {
 	if service == "-" {
 		service = serviceNetworking + domain
 	}
-	return doc{"connections": sim.Load[doc](r.Tx, []string{connectionKey(service, r.withProjectID(r.param("network")))})}, nil
+	network := r.withProjectID(r.param("network"))
+	connections := sim.Load[doc](r.Tx, []string{connectionKey(service, network)})
+	if len(connections) == 0 && r.at(compute, network).assumesConnection() {
+		connections = append(connections, doc{"network": withProjectNumber(network), "service": "services/" + service, "peering": peeringName(service)})
+	}
+	return doc{"connections": connections}, nil
 }
 
 func deleteConnection(r *request) (any, error) {
