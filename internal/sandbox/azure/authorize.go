@@ -161,6 +161,10 @@ func eachText(value any, path string, visit func(path, text string)) {
 		for _, item := range value {
 			eachText(item, path, visit)
 		}
+	case []doc:
+		for _, item := range value {
+			eachText(item, path, visit)
+		}
 	default:
 		object := asDoc(value)
 		for _, name := range slices.Sorted(maps.Keys(object)) {

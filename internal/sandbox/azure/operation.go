@@ -60,7 +60,7 @@ func (r *request) answerWrite(id resourceID, k *kind, created bool) sim.Reply {
 	reply := sim.Reply{Status: k.status(r.Method, http.StatusOK, http.StatusOK), Header: http.Header{}}
 	if created || k.extension {
 		usual := http.StatusCreated
-		if k.anyScope && k.admit == nil {
+		if k.anyScope && !k.ofNetwork() {
 			usual = http.StatusOK // Nearly every client takes it.
 		}
 		reply.Status = cmp.Or(k.created, k.status(r.Method, usual, http.StatusCreated, http.StatusOK))

@@ -1,6 +1,9 @@
 package azure
 
-import "github.com/tenon-iac/tenon/internal/catalog/azure"
+import (
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
 
 func analyticsRows() []*kind {
 	const (
@@ -18,7 +21,7 @@ func analyticsRows() []*kind {
 			"description": "", "friendlyName": "", "hbiWorkspace": false}}`},
 		{
 			name: "Microsoft.Databricks/workspaces", defaults: props(`"workspaceUrl": "adb-{hex}.1.azuredatabricks.net"`),
-			settle: settleDatabricks, removed: databricksRemoved,
+			admit: admitDatabricks, settle: settleDatabricks, removed: databricksRemoved,
 		},
 		{name: "Microsoft.Kusto/clusters", defaults: props(`"uri": "https://{label}.{location}.kusto.windows.net",
 			"dataIngestionUri": "https://ingest-{label}.{location}.kusto.windows.net", "engineType": "V3", "enableAutoStop": true, "enableDiskEncryption": false,
@@ -49,6 +52,21 @@ func admitAnalyticsCluster(_ *request, w *write) error {
 }
 
 const managedGroup = "properties.managedResourceGroupId"
+
+// admitDatabricks gives a workspace the identities through which it reaches a customer's keys.
+func admitDatabricks(r *request, w *write) error {
+	for path, wanted := range map[string]bool{
+		"properties.storageAccountIdentity": w.body.flag("properties.parameters.prepareEncryption.value"),
+		"properties.managedDiskIdentity":    w.body.has("properties.encryption.entities.managedDisk"),
+	} {
+		if wanted {
+			principal := sim.StableUUID(keyOf(w.id()) + path + formatTime(w.created))
+			w.body.set(path, doc{"type": systemAssigned, "tenantId": Tenant, "principalId": principal})
+			r.reserve(w, entryKey("principal", principal))
+		}
+	}
+	return nil
+}
 
 // settleDatabricks makes a workspace's own group, with a network unless it is given one.
 func settleDatabricks(r *request, w *write) error {

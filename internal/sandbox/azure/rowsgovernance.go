@@ -22,6 +22,8 @@ func governanceRows() []*kind {
 			admit: admitManagementGroup, show: showManagementGroup,
 		},
 		{name: managementGroupType + "/subscriptions", stateless: true, admit: moveSubscription},
+		{name: "Microsoft.Security/settings", stateless: true, always: []string{anyName}, defaults: `{"kind": "DataExportSettings", "properties": {"enabled": false}}`},
+		{name: "Microsoft.Security/pricings", stateless: true, always: []string{anyName}, defaults: props(`"pricingTier": "Free"`)},
 		{name: policyType, stateless: true, builtIn: builtInPolicies, defaults: props(`"policyType": "Custom"`)},
 		{name: "Microsoft.Authorization/policyAssignments", stateless: true, unchecked: []string{"properties.notScopes"}, admit: admitPolicyAssignment},
 		{
