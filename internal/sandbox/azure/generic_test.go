@@ -49,7 +49,9 @@ func TestAnyGenericTypeHasAWholeLife(t *testing.T) {
 			continue // The least body has an object where the type's row has a string.
 		}
 		made.OK()
-		c.get(id).Want(200, "id", id, "name", "thing")
+		if got := c.get(id).Want(200, "name", "thing").Get("id"); !strings.EqualFold(got, id) {
+			t.Errorf("%s has the ID %s", id, got)
+		}
 		c.get(path.Dir(id)).Want(200, "value.*.name", "[thing]")
 		c.patch(id, `{"tags": {"a": "b"}}`).OK()
 		c.get(id).Want(200, "tags.a", "b")

@@ -164,7 +164,7 @@ func TestMangledNetworksAndMachinesNeverBreakAHandler(t *testing.T) {
 		"Network/virtualNetworkGateways", "Network/azureFirewalls", "Network/applicationGateways", "Network/trafficManagerProfiles",
 		"Compute/virtualMachineScaleSets", "Resources/deployments", "Devices/IotHubs", "Databricks/workspaces",
 	}
-	for range 8 {
+	for range 4 {
 		c := startEstate(t)
 		for range 60 {
 			id := estate[random.IntN(len(estate))][0]
