@@ -14,6 +14,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/sandbox/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sandboxtest"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 func must(t testing.TB, err error) {
@@ -179,5 +180,25 @@ func BenchmarkStart(b *testing.B) {
 		s, err := sandbox.Start(b.Context(), o)
 		must(b, err)
 		must(b, s.Close())
+	}
+}
+
+func TestACommandThatJoinsDeclaresForAsLongAsItStays(t *testing.T) {
+	dir := t.TempDir()
+	server := sandboxtest.Serve(t, dir)
+	reads := sim.Configuration{Reads: []sim.Block{{Type: "azurerm_resource_group"}}, Writes: []sim.Pattern{"g"}}
+	for _, stays := range []bool{false, true} {
+		client, err := sandbox.Join(t.Context(), sandbox.Dir(dir))
+		must(t, err)
+		must(t, client.Declare(t.Context(), "", reads))
+		if !stays {
+			must(t, client.Close())
+		}
+		found := group(t, server, http.MethodGet).Status == http.StatusOK
+		assumed, err := server.Assumed(t.Context())
+		must(t, errors.Join(err, client.Close()))
+		if found != stays || (len(assumed) == 1) != stays {
+			t.Errorf("the command stays: %v; the group is found: %v; assumed: %q", stays, found, assumed)
+		}
 	}
 }
