@@ -132,6 +132,8 @@ func admitNodeGroup(r *request, w *write) error {
 	switch group := nodeGroupOf(w.body); {
 	case w.old != nil:
 		return nil
+	case !parseID(group).is(azure.ResourceGroup):
+		return badRequest("InvalidParameter", "'%s' is not a valid name for a node resource group.", w.body.str(nodeGroupName))
 	case r.load(group) != nil:
 		return badRequest("NodeResourceGroupAlreadyExists", "The node resource group %s exists already. AKS must make it itself.", w.body.str(nodeGroupName))
 	default:

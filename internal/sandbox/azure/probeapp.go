@@ -212,7 +212,8 @@ func (r *request) connectionTrials(s site) []sim.Trial {
 		if !endpoint || strings.EqualFold(prefix, hostStorage) || strings.HasPrefix(s.setting(name), "@") {
 			continue
 		}
-		host, _, _ := strings.Cut(strings.TrimPrefix(s.setting(name), "https://"), "/")
+		address, _, _ := strings.Cut(s.setting(name), "?") // The rest may be a signature.
+		host, _, _ := strings.Cut(strings.TrimPrefix(address, "https://"), "/")
 		t := r.signInAs(s.trial("use the connection "+prefix, sim.RealHost(host)), s.workload, s.connectionIdentity(prefix), "")
 		trials = append(trials, r.useService(t))
 	}
