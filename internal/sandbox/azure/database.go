@@ -150,6 +150,15 @@ func postgresKinds() []*kind {
 		defaults: props(`"value": "", "defaultValue": "", "source": "system-default", "isDynamicConfig": true, "isReadOnly": false, "isConfigPendingRestart": false`),
 	}, {
 		name: azure.PostgreSQLFlexibleServer + "/administrators", stateless: true, admit: admitServerAdministrator,
+	}, {
+		name: azure.PostgreSQLFlexibleServer + "/virtualEndpoints", stateless: true,
+		defaults: props(`"virtualEndpoints": ["{label}.writer` + postgresSuffix + `", "{label}.reader` + postgresSuffix + `"]`),
+		admit: func(_ *request, w *write) error {
+			// The primary comes first, whether or not it was named.
+			replicas := slices.DeleteFunc(w.body.strs("properties.members"), func(name string) bool { return w.parent.is("name", name) })
+			w.body.set("properties.members", append([]string{w.parent.name()}, replicas...))
+			return nil
+		},
 	}, alerts, {
 		name: azure.PostgreSQLServer + "/replicas", stateless: true,
 		admit: func(r *request, _ *write) error { return r.Unimplemented() },
