@@ -154,14 +154,33 @@ func (r *request) settlePool(name string, cluster, pool doc, size int64) error {
 	return cmp.Or(pool.between("config.diskSizeGb", 10, 65536), r.settleNodeIdentity(pool.sub("config")))
 }
 
-// nodeGroup is the managed instance group of a pool in one zone.
+// nodeGroup is the managed instance group of a pool in one zone, at rest. The
+// template that it names is not stored.
 func (r *request) nodeGroup(name string, size int64) doc {
-	id := lastPart(name)
+	id, zone := lastPart(name), path.Dir(path.Dir(name))
+	base := strings.TrimSuffix(id, "-grp")
+	template := computeLink + r.prefix(2) + "/regions/" + regionOf(lastPart(zone)) + "/instanceTemplates/" + base
+	actions := doc{"none": size}
+	for action := range strings.FieldsSeq("abandoning creating creatingWithoutRetries deleting recreating refreshing restarting resuming starting stopping suspending verifying") {
+		actions[action] = 0
+	}
+	one := doc{"fixed": 1, "calculated": 1}
 	return doc{
 		"kind": "compute#instanceGroupManager", "name": id, "id": strconv.FormatUint(stableHash(name)>>1, 10), "selfLink": computeLink + name,
-		"zone": computeLink + path.Dir(path.Dir(name)), "creationTimestamp": r.timestamp(), "baseInstanceName": strings.TrimSuffix(id, "-grp"),
-		"instanceGroup": computeLink + strings.Replace(name, "/instanceGroupManagers/", "/instanceGroups/", 1),
-		"targetSize":    size, "status": doc{"isStable": true}, "serviceAccount": agentOf(container+domain, r.project()),
+		"zone": computeLink + zone, "creationTimestamp": r.timestamp(), "fingerprint": newEtag(r.Tx), "baseInstanceName": base,
+		"instanceGroup":    computeLink + zone + "/instanceGroups/" + id,
+		"instanceTemplate": template, "versions": []doc{{"instanceTemplate": template, "targetSize": doc{"calculated": size}}},
+		"targetSize": size, "targetStoppedSize": 0, "targetSuspendedSize": 0, "currentActions": actions,
+		"serviceAccount": agentOf(container+domain, r.project()), "listManagedInstancesResults": "PAGINATED",
+		"standbyPolicy": doc{"mode": "MANUAL"}, "targetSizePolicy": doc{"mode": "INDIVIDUAL"},
+		"instanceLifecyclePolicy": doc{"defaultActionOnFailure": "REPAIR", "forceUpdateOnRepair": "YES", "onFailedHealthCheck": "DEFAULT_ACTION"},
+		"updatePolicy": doc{
+			"type": "OPPORTUNISTIC", "minimalAction": "REPLACE", "replacementMethod": "SUBSTITUTE", "maxSurge": one, "maxUnavailable": one, "minReadySec": 0,
+		},
+		"status": doc{
+			"isStable": true, "allInstancesConfig": doc{"effective": true}, "versionTarget": doc{"isReached": true},
+			"stateful": doc{"hasStatefulConfig": false, "perInstanceConfigs": doc{"allEffective": true}},
+		},
 	}
 }
 
@@ -208,10 +227,7 @@ func (r *request) removeGroups(pool doc) {
 
 func resizePool(r *request, pool, body doc) error {
 	for _, key := range groupKeys(pool) {
-		group := doc{}
-		r.Get(key, &group)
-		group["targetSize"] = body.num("nodeCount")
-		r.Put(key, group)
+		r.Put(key, r.nodeGroup(strings.TrimPrefix(key, objectKey(compute, "")), body.num("nodeCount")))
 	}
 	return body.between("nodeCount", 0, 1000)
 }
