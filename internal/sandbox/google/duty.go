@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-iac/tenon/internal/catalog/apis"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -86,7 +87,8 @@ func (d duty) holder() string {
 func (r *request) checkWrites() error {
 	for _, before := range r.Written() {
 		var now any
-		if !r.Get(before.Key, &now) {
+		service, _, _ := strings.Cut(strings.TrimPrefix(before.Key, "google/"), "/")
+		if !apis.Has(service) || !r.Get(before.Key, &now) {
 			continue
 		}
 		o, ok := asObject(r.Tx, before.Key, asDoc(now))
@@ -159,7 +161,8 @@ var accountFields = map[string][]string{
 	pubSub:         {"pushConfig.oidcToken.serviceAccountEmail", "bigqueryConfig.serviceAccountEmail", "cloudStorageConfig.serviceAccountEmail"},
 }
 
-// checkAccounts refuses an account that an object newly names, and cannot act as.
+// checkAccounts requires each account that an object newly names to exist, and the
+// caller to be allowed to act as it.
 func (r *request) checkAccounts(o, old object) error {
 	for _, field := range accountFields[o.service] {
 		given := o.str(field)
@@ -174,6 +177,11 @@ func (r *request) checkAccounts(o, old object) error {
 			return invalid("The build service account %s must be given as projects/PROJECT/serviceAccounts/ADDRESS.", given)
 		case !r.accountUsable(email):
 			return invalid("Service account %s does not exist.", email)
+		}
+		if n := r.needOnAccount("iam.serviceAccounts.actAs", o.project, email); n.project != "" {
+			if err := authorize(r.Call, n); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

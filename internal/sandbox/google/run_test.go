@@ -5,7 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon-iac/tenon/internal/sandbox/google"
 	"github.com/tenon-iac/tenon/internal/sandbox/sandboxtest"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 const (
@@ -165,4 +167,34 @@ func TestAFunctionIsAServiceAndATrigger(t *testing.T) {
 	p.must("DELETE", functions+"/On_Upload", "")
 	p.do("GET", servicesURL+"/on-upload", "").Want(404)
 	p.want(0)
+}
+
+func TestDeployingNeedsToActAsTheAccount(t *testing.T) {
+	p := startProbed(t)
+	deployer, app := p.makeAccount("deployer"), p.makeAccount("shop-app")
+	p.grant(probedProject, deployer, "roles/run.admin")
+	deploy := func() sandboxtest.Answer {
+		return sandboxtest.Send(t, p.Sandbox, "POST", "https://run.googleapis.com/v2/"+inRegion+"/services?serviceId=shop",
+			fmt.Sprintf(`{"template": {"serviceAccount": %q, "containers": [{"image": "hello"}]}}`, app),
+			"Authorization", "Bearer "+google.SignIn("1", "serviceAccount:"+deployer)["GOOGLE_OAUTH_ACCESS_TOKEN"])
+	}
+	if refusal := deploy().Want(403).Body; !strings.Contains(refusal, "iam.serviceAccounts.actAs") {
+		t.Error(refusal)
+	}
+	p.grant("iam/v1/"+inProject+"/serviceAccounts/"+app, deployer, "roles/iam.serviceAccountUser")
+	deploy().Want(200)
+}
+
+func TestADeclaredSecretMustBeThereAndAnotherIsAssumed(t *testing.T) {
+	p := startProbed(t)
+	app := p.makeAccount("shop-app")
+	p.declare("google_secret_manager_secret", "secret_id", "db")
+	p.refused(400, "secrets/db was not found", "POST", servicesURL+"?serviceId=shop", readingSecret(app))
+
+	p.World.Declare("", &sim.Configuration{Makes: []sim.Block{{Type: "google_cloud_run_v2_service"}}, Writes: []sim.Pattern{"db"}})
+	p.must("POST", servicesURL+"?serviceId=shop", readingSecret(app))
+	p.want(0, "secretmanager.versions.access") // A new account holds only what it is given here.
+	p.grant(secretURL, app, accessor)
+	p.want(1)
+	p.do("GET", secretURL+"/versions/7:access", "").Want(200)
 }
