@@ -12,7 +12,7 @@ func schedulerRows() map[string]row {
 	return map[string]row{cloudScheduler + "/jobs": {
 		behaves: true, settle: settleSchedulerJob,
 		defaults: doc{
-			"timeZone": "Etc/UTC", "httpTarget?.httpMethod": "POST", "httpTarget?.oauthToken?.scope": scopePrefix + "cloud-platform",
+			"timeZone": "Etc/UTC", "httpTarget?.oauthToken?.scope": scopePrefix + "cloud-platform",
 			"retryConfig?.maxRetryDuration": "0s", "retryConfig?.minBackoffDuration": "5s", "retryConfig?.maxBackoffDuration": "3600s",
 			"retryConfig?.maxDoublings": 5,
 		},
