@@ -48,9 +48,10 @@ func TestUpdatesTurnFlagsOff(t *testing.T) {
 		}
 	}
 	p.must("PUT", clusterURL, `{"update": {"desiredControlPlaneEndpointsConfig": {"ipEndpointsConfig": {"enabled": false}}}}`)
-	p.must("PUT", clusterURL+"/nodePools/default-pool", `{"flexStart": false, "nodeNetworkConfig": {"enablePrivateNodes": false}}`)
+	p.must("PUT", clusterURL+"/nodePools/default-pool", `{"labels": {"labels": {"a": "b"}}}`)
+	p.must("PUT", clusterURL+"/nodePools/default-pool", `{"labels": {}, "flexStart": false, "nodeNetworkConfig": {"enablePrivateNodes": false}}`)
 	p.do("GET", clusterURL, "").Want(200, "controlPlaneEndpointsConfig.ipEndpointsConfig.enabled", "false",
-		"nodePools.0.config.flexStart", "false", "nodePools.0.networkConfig.enablePrivateNodes", "false")
+		"nodePools.0.config.labels", "<nil>", "nodePools.0.config.flexStart", "false", "nodePools.0.networkConfig.enablePrivateNodes", "false")
 }
 
 func TestClusterCredentialsParse(t *testing.T) {

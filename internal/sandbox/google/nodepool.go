@@ -258,7 +258,14 @@ var poolUpdates = sync.OnceValue(func() map[string][2]string {
 	return fields
 })
 
-func updatePool(_ *request, pool, body doc) error {
+func updatePool(r *request, pool, body doc) error {
+	var sent doc
+	if err := r.Decode(&sent); err != nil {
+		return err
+	}
+	// Here these two are messages and not maps, so an empty one clears the labels.
+	body.set("labels", sent["labels"])
+	body.set("resourceLabels", sent["resourceLabels"])
 	for name, v := range body.sub("nodeNetworkConfig") {
 		pool.set("networkConfig."+name, v)
 	}
