@@ -131,7 +131,8 @@ func (r *request) checkDuty(d duty) error {
 	switch {
 	case slices.ContainsFunc(held, func(g grant) bool { return isNewRole(g.role) }):
 	case len(enough) == 0:
-		return sim.Errorf(http.StatusForbidden, "", "Permission '%s' denied on resource '%s' for %s, which has to %s: it holds %s there.",
+		return sim.Errorf(http.StatusForbidden, "", "Permission '%s' denied on resource '%s' for %s, which has to %s: it holds %s there. "+
+			"Grant it a role with that permission, and make this resource depend on the grant.",
 			d.permission, d.holder(), d.account, d.what, summarize(held))
 	case !slices.ContainsFunc(enough, r.inEffect):
 		return sim.Errorf(http.StatusForbidden, "", "Permission '%s' denied on resource '%s' for %s, which has to %s: its grant of %s is still being made. "+
