@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
+	"encoding/json"
 	"net/http"
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +19,8 @@ const project = "replay-project"
 
 var (
 	placeholder = regexp.MustCompile(`(\$\{|%24%7B)([A-Za-z0-9_.]+)(\}|%7D)`)
+	member      = regexp.MustCompile(`(\w+)/\$\{(\w+)\}`)
+	groupLink   = regexp.MustCompile(`instanceGroupManagers/[^"]+`)
 	readByPost  = regexp.MustCompile(`[:/](get|list|test|query|search)[A-Za-z]*$`)
 	revision    = regexp.MustCompile(`"(etag|fingerprint|labelFingerprint)": "[^"]*"`)
 	apiVersion  = regexp.MustCompile(`^(v\d\w*|alpha|beta)$`)
@@ -27,6 +32,8 @@ type googleDialect struct {
 	// values holds what stands for each placeholder, and names the sandbox's choice
 	// for each name that Google chose.
 	values, names map[string]string
+	// made holds the IDs of the objects that the sandbox has in each collection, oldest first.
+	made map[string][]string
 	// revisions holds the latest etag and fingerprints that the sandbox gave, which
 	// a read-modify-write sends back.
 	revisions map[string]string
@@ -35,7 +42,7 @@ type googleDialect struct {
 func newGoogle(exchanges []recording.Exchange) *googleDialect {
 	return &googleDialect{
 		exchanges: exchanges, bearer: google.SignIn("", "")["GOOGLE_OAUTH_ACCESS_TOKEN"],
-		names: map[string]string{}, revisions: map[string]string{},
+		names: map[string]string{}, made: map[string][]string{}, revisions: map[string]string{},
 		values: map[string]string{
 			"projectId": project, "projectNumber": google.ProjectNumber(project), "uniqueId": "u7k2p",
 			"organizationID": "123450001", "folderID": "123450002", "billingAccountID": "000000-000000-000000",
@@ -73,8 +80,17 @@ func (d *googleDialect) purposeOf(i int) purpose {
 	return write
 }
 
-// translate makes up a name for a placeholder that no answer has given a value.
+// translate makes up a name for a placeholder that no answer has given a value. After
+// the name of a collection, such a placeholder is the last object that was made there.
 func (d *googleDialect) translate(text string) string {
+	text = member.ReplaceAllStringFunc(text, func(written string) string {
+		match := member.FindStringSubmatch(written)
+		made := d.made[match[1]]
+		if d.values[match[2]] != "" || len(made) == 0 {
+			return written
+		}
+		return match[1] + "/" + made[len(made)-1]
+	})
 	text = placeholder.ReplaceAllStringFunc(text, func(written string) string {
 		name := placeholder.FindStringSubmatch(written)[2]
 		switch {
@@ -99,6 +115,8 @@ func (d *googleDialect) learn(i int, answer any) {
 		d.revisions[field] = jsondoc.Text(answer, field)
 	}
 	e := d.exchanges[i]
+	d.learnGroups(e.Answer, answer)
+	d.learnMade(e, answer)
 	theirs, ours := createdName(d.outcome(i)), createdName(answer)
 	if e.Method != http.MethodPost || theirs == "" || ours == "" {
 		return
@@ -113,6 +131,30 @@ func (d *googleDialect) learn(i int, answer any) {
 	}
 	collection := path.Base(path.Dir(theirs)) + "/"
 	d.names[d.translate(collection+chosen)] = collection + path.Base(ours)
+}
+
+func (d *googleDialect) learnMade(e recording.Exchange, answer any) {
+	link := cmp.Or(jsondoc.Text(answer, "targetLink"), jsondoc.Text(answer, "selfLink"))
+	collection, id := path.Base(path.Dir(link)), path.Base(link)
+	switch {
+	case jsondoc.At(answer, "job") != nil:
+		d.made["jobs"] = append(d.made["jobs"], jsondoc.Text(answer, "job", "id"))
+	case e.Method == http.MethodPost && collection == path.Base(withoutQuery(e.URL)):
+		d.made[collection] = append(d.made[collection], id)
+	case e.Method == http.MethodDelete && len(d.made[collection]) > 1:
+		d.made[collection] = slices.DeleteFunc(d.made[collection], func(other string) bool { return other == id })
+	}
+}
+
+// learnGroups pairs the instance groups that GKE chose with the sandbox's, in order.
+func (d *googleDialect) learnGroups(recorded string, answer any) {
+	given, _ := json.Marshal(answer) // It was decoded from JSON.
+	theirs, ours := groupLink.FindAllString(recorded, -1), groupLink.FindAllString(string(given), -1)
+	for i := range min(len(theirs), len(ours)) {
+		if name := d.translate(theirs[i]); !slices.Contains(ours, name) {
+			d.names[name] = ours[i]
+		}
+	}
 }
 
 // createdName is the name of the object in an answer, or in a finished operation.

@@ -40,17 +40,12 @@ func bigQueryRows() map[string]row {
 	}
 }
 
-var datasetIDPattern = pattern(`^\w{1,1000}$`)
-
 // basicRoles are the older names that BigQuery gives three roles in a dataset's access list.
 var basicRoles = map[string]string{
 	"roles/bigquery.dataOwner": "OWNER", "roles/bigquery.dataEditor": "WRITER", "roles/bigquery.dataViewer": "READER",
 }
 
 func settleDataset(r *request, dataset, before doc) error {
-	if !datasetIDPattern().MatchString(r.part(3)) {
-		return invalid("Invalid dataset ID %q. Dataset IDs must be alphanumeric (plus underscores).", r.part(3))
-	}
 	dataset["id"] = r.project() + ":" + r.part(3)
 	_, creator, _ := strings.Cut(r.Token.Principal, ":")
 	dataset.fill(doc{"access": before["access"]})

@@ -45,7 +45,7 @@ func (r *request) conventionalAPI() *apis.API {
 	}
 	member := strings.Split(r.name, "/")
 	last := member[len(member)-1]
-	singleton := len(member)%2 == 1 && (!strings.HasSuffix(last, "s") || strings.HasSuffix(last, "Settings"))
+	singleton := r.Method != http.MethodPost && len(member)%2 == 1 && (!strings.HasSuffix(last, "s") || strings.HasSuffix(last, "Settings"))
 	if !singleton {
 		collection := member[:len(member)-1+len(member)%2]
 		member = append(slices.Clone(collection), "*")

@@ -30,6 +30,8 @@ func serveGeneric(r *request) (any, error) {
 	switch {
 	case strings.HasSuffix(kindOf(r.service, r.name), "/operations") && last != "operations" && r.Method == http.MethodGet:
 		return getOperation(r)
+	case m.Action == "getNamespaced":
+		return findTag(r)
 	case m.Verb != "":
 		return r.serveVerb(r.name, m.Action)
 	case last == m.Action || strings.HasSuffix(m.Action, "IamPolicy") || m.Action == "testIamPermissions":
@@ -96,7 +98,7 @@ func (r *request) checkParents() error {
 			return invalid("Invalid value for field '%s': '%s'. Unknown %[1]s.", singular(r.part(2)), r.part(3))
 		}
 	}
-	for name := path.Dir(r.name); strings.Contains(name, "/"); name = path.Dir(name) {
+	for name := r.collectionName(); strings.Contains(name, "/"); name = path.Dir(name) {
 		parent := r.at(r.service, name)
 		if c := parent.class(); c.creatable && c.known && path.Base(name) != "-" && !parent.isCollection() {
 			_, err := parent.find()
@@ -104,6 +106,16 @@ func (r *request) checkParents() error {
 		}
 	}
 	return nil
+}
+
+// collectionName is r.name without its ID, which in some collections may hold slashes.
+func (r *request) collectionName() string {
+	if r.api != nil {
+		if get := r.api.Find(http.MethodGet, r.name, ""); get != nil && slices.Contains(get.Pattern, "**") {
+			return r.prefix(slices.Index(get.Pattern, "**"))
+		}
+	}
+	return path.Dir(r.name)
 }
 
 // isCollection reports whether r.name is a collection and no object.
@@ -199,7 +211,7 @@ func (r *request) chooseID(c class, body, object doc) (string, error) {
 	}
 	if r.method.Request != c.shape {
 		for _, name := range slices.Sorted(maps.Keys(body)) {
-			if isIDField(name) && c.shape.Field(name) == nil && body.str(name) != "" {
+			if isIDField(name) && (c.shape.Field(name) == nil || fieldOfShape(r.method.Request, c.shape) != "") && body.str(name) != "" {
 				return r.validID(body.str(name))
 			}
 		}

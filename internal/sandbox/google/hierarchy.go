@@ -22,16 +22,17 @@ func hierarchyRows() map[string]row {
 		resourceManager + "/projects": {
 			behaves: true, given: givenProject, settle: settleProject, view: viewProject,
 			id:    func(_ *request, project doc) string { return project.str("projectId") },
-			verbs: map[string]verb{"getAncestry": getAncestry, "move": move, "undelete": undeleteProject},
+			verbs: withOrgPolicies(map[string]verb{"getAncestry": getAncestry, "move": move, "undelete": undeleteProject}),
 		},
 		resourceManager + "/folders": {
 			id: serverChosen, given: givenFolder, settle: settleFolder, deleting: refuseFullFolder,
 			required: []string{"displayName"}, optional: []string{"parent"},
 			defaults: doc{"state": "ACTIVE", "lifecycleState": "ACTIVE"},
-			verbs:    map[string]verb{"move": move},
+			verbs:    withOrgPolicies(map[string]verb{"move": move}),
 		},
 		resourceManager + "/organizations": {
 			listed: func(*request) []string { return []string{path.Base(organization)} },
+			verbs:  withOrgPolicies(map[string]verb{}),
 			defaults: doc{
 				"displayName": "tenon.test", "state": "ACTIVE", "lifecycleState": "ACTIVE",
 				"directoryCustomerId": "C00000000", "owner.directoryCustomerId": "C00000000",
@@ -41,10 +42,15 @@ func hierarchyRows() map[string]row {
 		resourceManager + "/tagKeys":   {id: serverChosen, settle: settleTag, deleting: refuseUsedTag("tagValues", "parent")},
 		resourceManager + "/tagValues": {id: serverChosen, settle: settleTag, deleting: refuseUsedTag("tagBindings", "tagValue")},
 		resourceManager + "/tagBindings": {
-			id: func(_ *request, binding doc) string {
-				return url.PathEscape(bindingID(binding.str("parent") + "/" + binding.str("tagValue")))
+			id: func(r *request, binding doc) string {
+				for _, value := range sim.Load[doc](r.Tx, r.Children(r.key("tagValues"))) {
+					if value["namespacedName"] == binding["tagValueNamespacedName"] || value["namespacedName"] == binding["tagValue"] {
+						binding["tagValue"] = value["name"]
+					}
+				}
+				return url.PathEscape(r.bindingID(binding.str("parent") + "/" + binding.str("tagValue")))
 			},
-			settle: settleTagBinding,
+			settle: settleTagBinding, unchecked: []string{"parent"},
 		},
 		billing + "/billingAccounts": {
 			given:    func(*request) doc { return doc{} },
@@ -63,6 +69,27 @@ func hierarchyRows() map[string]row {
 			},
 		},
 	}
+}
+
+// withOrgPolicies adds the methods that keep organization policies in v1. They are not enforced.
+func withOrgPolicies(verbs map[string]verb) map[string]verb {
+	keyOf := func(r *request, constraint string) string { return r.sideKey("orgPolicies/" + path.Base(constraint)) }
+	verbs["setOrgPolicy"] = func(r *request, _, body doc) (doc, error) {
+		policy := body.sub("policy").clone()
+		policy["etag"], policy["updateTime"] = newEtag(r.Tx), r.timestamp()
+		r.Put(keyOf(r, policy.str("constraint")), []doc{policy})
+		return policy, nil
+	}
+	verbs["getOrgPolicy"] = func(r *request, _, body doc) (doc, error) {
+		found := []doc{{"constraint": body["constraint"], "etag": emptyEtag}}
+		r.Get(keyOf(r, body.str("constraint")), &found)
+		return found[0], nil
+	}
+	verbs["clearOrgPolicy"] = func(r *request, _, body doc) (doc, error) {
+		r.Delete(keyOf(r, body.str("constraint")))
+		return doc{}, nil
+	}
+	return verbs
 }
 
 // givenProject stands for a project that the configuration uses and does not make.
@@ -232,7 +259,9 @@ func refuseUsedTag(collection, field string) func(*request, doc) error {
 }
 
 // bindingID evens out the slashes of a binding's name, which clients escape in different ways.
-func bindingID(name string) string { return strings.TrimLeft(name, "/") }
+func (r *request) bindingID(name string) string {
+	return r.withProjectID(strings.TrimLeft(strings.ReplaceAll(name, "%2F", "/"), "/"))
+}
 
 func settleTagBinding(r *request, binding, _ doc) error {
 	binding["name"] = "tagBindings/" + url.PathEscape(binding.str("parent")) + "/" + binding.str("tagValue")
@@ -244,7 +273,17 @@ func settleTagBinding(r *request, binding, _ doc) error {
 	return err
 }
 
+// findTag serves the methods that find a tag key or value by its namespaced name.
+func findTag(r *request) (any, error) {
+	for _, tag := range sim.Load[doc](r.Tx, r.Children(r.key(r.part(0)))) {
+		if tag.str("namespacedName") == r.param("name") {
+			return tag, nil
+		}
+	}
+	return nil, notFound(r.param("name"))
+}
+
 func deleteTagBinding(r *request) (any, error) {
-	r.name = "tagBindings/" + url.PathEscape(bindingID(strings.TrimPrefix(r.name, "tagBindings/")))
+	r.name = "tagBindings/" + url.PathEscape(r.bindingID(strings.TrimPrefix(r.name, "tagBindings/")))
 	return serveGeneric(r)
 }

@@ -72,7 +72,7 @@ func networkRows() map[string]row {
 			},
 		},
 		"interconnectAttachments": {defaults: doc{"type": "DEDICATED", "stackType": "IPV4_ONLY", "encryption": "NONE", "pairingKey": "{id}/{region}/1"}},
-		"firewallPolicies":        {id: policyID, settle: settleScopedPolicy, defaults: doc{"ruleTupleCount": 8}},
+		"firewallPolicies":        {id: policyID, settle: settleFirewallPolicy, defaults: doc{"ruleTupleCount": 8}},
 		"packetMirrorings":        {defaults: doc{"enable": "TRUE", "priority": 1000}},
 	}
 }
@@ -375,6 +375,21 @@ func policyID(r *request, policy doc) string {
 		return r.newNumber()
 	}
 	return policy.str("name")
+}
+
+// settleFirewallPolicy keeps the four rules that end every policy.
+func settleFirewallPolicy(r *request, policy, before doc) error {
+	for i, last := range [][3]string{{"EGRESS", "destIpRanges", "::/0"}, {"INGRESS", "srcIpRanges", "::/0"}, {"EGRESS", "destIpRanges", "0.0.0.0/0"}, {"INGRESS", "srcIpRanges", "0.0.0.0/0"}} {
+		priority := int64(lastPriority - 3 + i)
+		if slices.ContainsFunc(policy.list("rules"), func(rule any) bool { return asDoc(rule).num("priority") == priority }) {
+			continue
+		}
+		policy["rules"] = append(policy.list("rules"), doc{
+			"kind": "compute#firewallPolicyRule", "priority": priority, "action": "goto_next", "direction": last[0], "description": "default rule",
+			"match": doc{last[1]: []any{last[2]}, "layer4Configs": []any{doc{"ipProtocol": "all"}}},
+		})
+	}
+	return settleScopedPolicy(r, policy, before)
 }
 
 func settleScopedPolicy(r *request, policy, _ doc) error {

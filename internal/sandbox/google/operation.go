@@ -68,6 +68,9 @@ func (r *request) startGenericOperation(shape *apis.Shape, object doc) (any, err
 		maps.Copy(op.Response, object)
 		op.Response["@type"] = typePrefix + shape.Name
 	}
+	if r.service == "cloudidentity" {
+		return doc{"done": true, "response": op.Response}, nil // It has no operations to ask about.
+	}
 	return r.keepOperation(op)
 }
 

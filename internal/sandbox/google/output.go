@@ -179,6 +179,8 @@ func (r *request) plausibleOutput(name string, f *apis.Field) any {
 	switch {
 	case f.Kind == apis.Enum && stateAmong(f.Values, readyStates...) != "":
 		return stateAmong(f.Values, readyStates...)
+	case f.Kind == apis.Message && (name == "status" || name == "state"):
+		return readyStatus(f.Shape)
 	case f.Kind != apis.String:
 		return nil
 	case accountField().MatchString(name):
@@ -187,6 +189,16 @@ func (r *request) plausibleOutput(name string, f *apis.Field) any {
 		return privateAddress(r.name)
 	case linkField().MatchString(name) && r.service != compute:
 		return fmt.Sprintf("https://%08x.%s.tenon.test", uint32(stableHash(r.name+name)), r.service)
+	}
+	return nil
+}
+
+// readyStatus is a message of a shape that reports a ready state, or nil if it cannot.
+func readyStatus(shape *apis.Shape) any {
+	for _, name := range []string{"state", "status"} {
+		if f := shape.Field(name); f != nil && stateAmong(f.Values, readyStates...) != "" {
+			return doc{name: stateAmong(f.Values, readyStates...)}
+		}
 	}
 	return nil
 }

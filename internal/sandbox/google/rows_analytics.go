@@ -22,7 +22,12 @@ func analyticsRows() map[string]row {
 			},
 		},
 		"dataproc/workflowTemplates": {defaults: doc{"version": 1}, optional: []string{"jobs", "placement"}},
-		"dataproc/batches":           {defaults: doc{"state": "SUCCEEDED", "runtimeConfig.version": "2.2"}},
+		"dataproc/jobs": {
+			id:       func(r *request, job doc) string { return cmp.Or(job.str("reference.jobId"), r.newNumber()) },
+			defaults: doc{"reference.jobId": "{id}", "reference.projectId": "{project}", "status.state": "DONE"},
+		},
+		"metastore/services": {optional: []string{"warehouseGcsUri"}},
+		"dataproc/batches":   {defaults: doc{"state": "SUCCEEDED", "runtimeConfig.version": "2.2"}},
 		"dataflow/jobs": {settle: func(_ *request, job, _ doc) error {
 			// A job that is asked to drain or to stop has done so.
 			if job.has("requestedState") {

@@ -41,6 +41,7 @@ func databaseRows() map[string]row {
 			defaults: doc{"networks[].ipAddresses": []string{"10.112.0.2"}, "networks[].reservedIpRange": "10.112.0.0/29", "networks[].connectMode": "DIRECT_PEERING"},
 		},
 		"alloydb/clusters": {
+			optional: []string{"network"},
 			defaults: doc{"databaseVersion": "POSTGRES_16", "clusterType": "PRIMARY"},
 			settle: func(r *request, cluster, before doc) error {
 				network := cmp.Or(cluster.str("networkConfig.network"), cluster.str("network"))

@@ -2,7 +2,6 @@ package google
 
 import (
 	"fmt"
-	"net/url"
 	"path"
 	"strings"
 )
@@ -15,6 +14,8 @@ func operationsRows() map[string]row {
 			listed:   func(*request) []string { return []string{"_Default", "_Required"} },
 			defaults: doc{"retentionDays": 30},
 		},
+		logging + "/buckets/views": {given: givenIf("_AllLogs", "_Default")},
+		logging + "/logScopes":     {given: givenIf("_Default"), unchecked: []string{"resourceNames"}},
 		logging + "/sinks": {
 			given: givenIf("_Default", "_Required"),
 			settle: func(r *request, sink, _ doc) error {
@@ -24,10 +25,10 @@ func operationsRows() map[string]row {
 			},
 		},
 		logging + "/metrics": {
-			id:       func(_ *request, metric doc) string { return url.PathEscape(metric.str("name")) },
+			id:       func(_ *request, metric doc) string { return strings.ReplaceAll(metric.str("name"), "/", "%2F") },
 			defaults: doc{"metricDescriptor.metricKind": "DELTA", "metricDescriptor.valueType": "INT64", "metricDescriptor.unit": "1"},
 			settle: func(r *request, metric, _ doc) error {
-				metric["name"], _ = url.PathUnescape(path.Base(r.name)) // It was escaped here.
+				metric["name"] = strings.ReplaceAll(path.Base(r.name), "%2F", "/")
 				return nil
 			},
 		},

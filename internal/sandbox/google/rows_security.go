@@ -34,7 +34,10 @@ func securityRows() map[string]row {
 		"accesscontextmanager/accessPolicies":  {id: serverChosen, given: givenUnlessOwn},
 		"iap/brands":                           {id: func(r *request, _ doc) string { return ProjectNumber(r.project()) }, numbered: true},
 		"iap/brands/identityAwareProxyClients": {numbered: true, defaults: doc{"secret": "tenon-sandbox-client-secret"}},
+		"cloudidentity/groups":                 {id: serverChosen, given: givenUnlessOwn},
+		"iam/workforcePools/providers":         {optional: []string{"attributeMapping"}},
 		"apikeys/keys/keyString":               {defaults: doc{"keyString": "tenon-sandbox-key-string"}},
+		"workloadidentity/serviceProducers":    {given: givenIf(""), verbs: map[string]verb{"generateServiceAgents": generateAgents}},
 		"oslogin/users":                        {verbs: map[string]verb{"importSshPublicKey": importSSHKey}},
 		"oslogin/users/loginProfile": {view: func(r *request, profile doc) {
 			profile["name"] = r.part(1)
@@ -73,4 +76,10 @@ func importSSHKey(r *request, _, key doc) (doc, error) {
 	key["fingerprint"] = id
 	r.Put(r.key(r.name+"/sshPublicKeys/"+id), key)
 	return doc{"loginProfile": doc{"name": r.part(1), "sshPublicKeys": doc{id: key}}}, nil
+}
+
+func generateAgents(r *request, _, _ doc) (doc, error) {
+	agent := doc{"principal": "serviceAccount:" + agentOf(path.Base(r.name), r.project()), "serviceProducer": path.Base(r.name), "state": "ACTIVE"}
+	op, err := r.startOperation(r.prefix(4)+"/", doc{"serviceAgents": []any{agent}})
+	return asDoc(op), err
 }

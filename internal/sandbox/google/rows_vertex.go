@@ -14,11 +14,12 @@ func vertexRows() map[string]row {
 				return nil
 			},
 		},
-		"aiplatform/datasets":       {id: serverChosen},
-		"aiplatform/metadataStores": {given: givenIf("default")},
-		"notebooks/runtimes":        {kept: []string{"initializeParams", "diskType", "diskSizeGb", "kmsKey", "description", "labels"}},
+		"aiplatform/datasets":         {id: serverChosen, optional: []string{"metadata"}},
+		"aiplatform/notebookRuntimes": {defaults: doc{"runtimeState": "RUNNING"}},
+		"aiplatform/metadataStores":   {given: givenIf("default")},
+		"notebooks/runtimes":          {kept: []string{"initializeParams", "diskType", "diskSizeGb", "kmsKey", "description", "labels"}},
 		"notebooks/instances": {
-			kept: []string{"diskEncryption", "kmsKey"},
+			kept: []string{"diskEncryption", "kmsKey"}, optional: []string{"machineType"},
 			defaults: doc{
 				"gceSetup?.machineType": "e2-standard-4", "gceSetup?.bootDisk.diskSizeGb": "150",
 				"gceSetup?.serviceAccounts": []any{doc{"email": "{number}-compute@developer.gserviceaccount.com"}},

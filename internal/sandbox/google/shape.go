@@ -90,14 +90,7 @@ func normalValue(v any, f *apis.Field) any {
 			return v.String()
 		}
 	case []any:
-		if len(v) == 0 {
-			return nil
-		}
-		for i, item := range v {
-			if _, isNumber := item.(json.Number); isNumber {
-				v[i] = normalValue(item, f.Element)
-			}
-		}
+		return normalList(v, f.Element)
 	}
 	if f.Kind == apis.Map && len(asDoc(v)) == 0 {
 		return nil
@@ -105,12 +98,38 @@ func normalValue(v any, f *apis.Field) any {
 	return v
 }
 
+// normalList leaves out of a list of messages whatever is no message, as Google does.
+func normalList(items []any, element *apis.Field) any {
+	if element != nil && element.Kind == apis.Message {
+		items = slices.DeleteFunc(items, func(item any) bool { return asDoc(item) == nil })
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	for i, item := range items {
+		if _, isNumber := item.(json.Number); isNumber {
+			items[i] = normalValue(item, element)
+		}
+	}
+	return items
+}
+
 // dropInputs removes the fields that Google takes and never returns, such as passwords.
+// A message that held nothing else gets stand-ins in its output fields.
 func (d doc) dropInputs(shape *apis.Shape, kept []string) {
 	d.eachMessage(shape, func(message doc, shape *apis.Shape) {
+		sent := len(message)
 		maps.DeleteFunc(message, func(name string, _ any) bool {
 			return shape.Field(name) != nil && shape.Field(name).InputOnly && !slices.Contains(kept, name)
 		})
+		if sent == 0 || len(message) > 0 {
+			return
+		}
+		for name, f := range shape.Fields {
+			if f.OutputOnly && f.Kind == apis.String {
+				message[name] = fingerprint(name)
+			}
+		}
 	})
 }
 

@@ -89,8 +89,22 @@ func settleSQLInstance(r *request, instance, before doc) error {
 		"serverCaCert": r.sqlCertificate("C=US,O=Google\\, Inc,CN=Google Cloud SQL Server CA"), "satisfiesPzi": true,
 	})
 	fillSQLSettings(instance, zone)
+	if before == nil {
+		r.addFirstUser(instance)
+	}
 	instance.set("settings.settingsVersion", fmt.Sprint(before.num("settings.settingsVersion")+1))
 	return r.connectSQLInstance(instance, before)
+}
+
+// addFirstUser gives a new instance its engine's administrator.
+func (r *request) addFirstUser(instance doc) {
+	engine, _, _ := strings.Cut(instance.str("databaseVersion"), "_")
+	user := doc{"kind": "sql#user", "project": r.project(), "instance": r.part(3), "name": strings.ToLower(engine)}
+	id := user.str("name")
+	if engine == "MYSQL" {
+		user["name"], user["host"], id = "root", "%", "root@%"
+	}
+	r.Put(r.key(r.name+"/users/"+url.PathEscape(id)), user)
 }
 
 // followPrimary checks the instance that a new replica follows.
@@ -225,7 +239,10 @@ func createClientCertificate(r *request) (any, error) {
 	if _, err := r.insert(r.name+"/"+certificate.str("sha1Fingerprint"), certificate); err != nil {
 		return nil, err
 	}
-	return doc{"clientCert": doc{"certInfo": certificate, "certPrivateKey": standInPEM("RSA PRIVATE KEY")}, "serverCaCert": instance["serverCaCert"]}, nil
+	op := r.newOperation(r.prefix(2) + "/")
+	op.Fields = doc{"kind": "sql#operation", "name": path.Base(op.Name), "status": "DONE"}
+	started, err := r.keepOperation(op)
+	return doc{"operation": started, "clientCert": doc{"certInfo": certificate, "certPrivateKey": standInPEM("RSA PRIVATE KEY")}, "serverCaCert": instance["serverCaCert"]}, err
 }
 
 func settleDatabase(r *request, database, _ doc) error {
