@@ -156,7 +156,7 @@ func (r *request) sent(shape *apis.Shape) (body, object doc, err error) {
 }
 
 func (r *request) serveCreate() (any, error) {
-	named := strings.HasPrefix(r.method.Pattern[len(r.method.Pattern)-1], "*") && r.method.Action == "create"
+	named := r.method.Verb == "" && strings.HasPrefix(r.method.Pattern[len(r.method.Pattern)-1], "*") && r.method.Action == "create"
 	target := r.at(r.service, r.name)
 	if !named {
 		target.name += "/*"
@@ -201,7 +201,8 @@ func (r *request) chooseID(c class, body, object doc) (string, error) {
 	if c.id != nil {
 		return r.validID(c.id(r, object))
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.method.Parameters)) {
+	one := singular(path.Base(r.name))
+	for _, name := range append(slices.Sorted(maps.Keys(r.method.Parameters)), one+"Id") {
 		if !isIDField(name) {
 			continue
 		}
@@ -216,7 +217,6 @@ func (r *request) chooseID(c class, body, object doc) (string, error) {
 			}
 		}
 	}
-	one := singular(path.Base(r.name))
 	fields := []string{one + "Reference." + one + "Id", "name", one + "Id", one + "Name", "id"}
 	for _, name := range fields {
 		first, _, _ := strings.Cut(name, ".")

@@ -2,6 +2,7 @@ package google
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"strings"
 )
@@ -101,6 +102,7 @@ func settleManager(r *request, manager, before doc) error {
 	if !manager.has("versions") {
 		return invalid("Required field 'resource.instanceTemplate' not specified")
 	}
+	maps.DeleteFunc(manager, func(_ string, v any) bool { return asDoc(v) != nil && len(asDoc(v)) == 0 })
 	manager["instanceTemplate"] = manager.get("versions.0.instanceTemplate")
 	if r.part(2) == "regions" {
 		var zones []any
@@ -133,9 +135,8 @@ func viewManager(r *request, manager doc) {
 		"updatePolicy.type":                           "OPPORTUNISTIC", "updatePolicy.minimalAction": "REPLACE", "updatePolicy.replacementMethod": "SUBSTITUTE",
 		"updatePolicy.maxSurge": doc{"fixed": 1, "calculated": 1}, "updatePolicy.maxUnavailable": doc{"fixed": 1, "calculated": 1},
 	})
-	if !manager.has("id") {
-		r.fillOutputs(r.class(), manager, givenOutputs(r.name))
-	}
+	template := computeLink + r.prefix(2) + "/global/instanceTemplates/" + manager.str("baseInstanceName")
+	manager.fill(doc{"fingerprint": emptyFingerprint, "instanceTemplate": template, "versions": []any{doc{"instanceTemplate": template}}})
 	var changed doc
 	if r.Get(group.key(group.name), &changed) {
 		manager.set("namedPorts", changed["namedPorts"])

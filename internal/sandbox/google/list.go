@@ -81,25 +81,33 @@ func (r *request) members() []string {
 	return names
 }
 
-// serveAggregated lists a Compute collection in every scope of a project.
+// serveAggregated lists a Compute collection in every scope of a project. An empty scope has a warning.
 func (r *request) serveAggregated() (any, error) {
 	collection := path.Base(r.name)
-	scopes := map[string]bool{"global": true}
+	scopes := []string{"global"}
 	for _, region := range regions {
-		scopes["regions/"+region] = true
-	}
-	for _, key := range r.Below(r.key(r.prefix(2) + "/zones")) {
-		scopes["zones/"+r.at(compute, strings.TrimPrefix(key, r.key(""))).part(3)] = true
+		scopes = append(scopes, "regions/"+region)
+		for _, zone := range zonesOf(region) {
+			scopes = append(scopes, "zones/"+zone)
+		}
 	}
 	scoped := doc{}
-	for scope := range scopes {
+	for _, scope := range scopes {
 		list := r.at(compute, r.prefix(2)+"/"+scope+"/"+collection)
-		if !list.isCollection() {
+		if !list.isCollection() && !strings.EqualFold(r.param("includeAllScopes"), "true") {
 			continue
 		}
 		objects := list.selected()
+		var items []any
 		for _, name := range slices.Sorted(maps.Keys(objects)) {
-			scoped[scope] = doc{collection: append(asDoc(scoped[scope]).list(collection), objects[name])}
+			items = append(items, objects[name])
+		}
+		scoped[scope] = doc{collection: items}
+		if items == nil {
+			scoped[scope] = doc{"warning": doc{
+				"code": "NO_RESULTS_ON_PAGE", "message": "There are no results for scope '" + scope + "' on this page.",
+				"data": []any{doc{"key": "scope", "value": scope}},
+			}}
 		}
 	}
 	answer := r.listAnswer(nil, nil)

@@ -208,6 +208,9 @@ func givenSubnet(r *request) doc {
 
 // automaticSubnets names the networks of the project. Those that are automatic have a subnet of that name.
 func automaticSubnets(r *request) []string {
+	if r.part(2) != "regions" {
+		return nil
+	}
 	ids := []string{"default"}
 	for _, key := range r.Children(r.key(r.prefix(2) + "/global/networks")) {
 		ids = append(ids, path.Base(key))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"path"
+
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 // analyticsRows are the services that move and process data.
@@ -11,13 +13,14 @@ func analyticsRows() map[string]row {
 	return map[string]row{
 		"composer/environments": {defaults: doc{
 			"config.dagGcsPrefix": "gs://{location}-{id}-bucket/dags", "storageConfig.bucket": "{location}-{id}-bucket",
+			"state": "RUNNING", "config.nodeConfig.ipAllocationPolicy": doc{},
 			"config.gkeCluster": "projects/{project}/locations/{location}/clusters/{location}-{id}-gke", "config.environmentSize": "ENVIRONMENT_SIZE_SMALL",
 			"config.softwareConfig.imageVersion": "composer-3-airflow-2.10.5-build.1", "config.nodeConfig.serviceAccount": "{number}-compute@developer.gserviceaccount.com",
 		}},
 		"dataproc/clusters": {
 			defaults: dataprocDefaults(),
-			settle: func(_ *request, cluster, _ doc) error {
-				cluster.fill(doc{"clusterUuid": cluster["uid"], "labels.goog-dataproc-cluster-name": cluster["clusterName"]})
+			settle: func(r *request, cluster, _ doc) error {
+				cluster.fill(doc{"clusterUuid": sim.StableUUID(r.name), "labels.goog-dataproc-cluster-name": cluster["clusterName"]})
 				return nil
 			},
 		},

@@ -43,14 +43,15 @@ func databaseRows() map[string]row {
 		"alloydb/clusters": {
 			optional: []string{"network"},
 			defaults: doc{"databaseVersion": "POSTGRES_16", "clusterType": "PRIMARY"},
-			settle: func(r *request, cluster, before doc) error {
-				network := cmp.Or(cluster.str("networkConfig.network"), cluster.str("network"))
-				if network == "" || before != nil {
-					return nil
-				}
-				return r.checkPrivateServices(network)
-			},
 		},
+		"alloydb/clusters/instances": {settle: func(r *request, _, before doc) error {
+			cluster, err := r.at(r.service, r.prefix(6)).find()
+			network := cmp.Or(cluster.str("networkConfig.network"), cluster.str("network"))
+			if err != nil || network == "" || before != nil {
+				return err
+			}
+			return r.checkPrivateServices(network)
+		}},
 		"firestore/databases":                         {defaults: doc{"concurrencyMode": "PESSIMISTIC", "appEngineIntegrationMode": "DISABLED", "databaseEdition": "STANDARD"}},
 		"firestore/databases/collectionGroups/fields": {defaults: doc{"indexConfig.usesAncestorConfig": true}},
 	}

@@ -35,7 +35,7 @@ func (r *request) serveVerb(name, action string) (any, error) {
 		return nil, r.Unimplemented()
 	case r.isCollection() && r.reads(action):
 		return r.serveList()
-	case r.isCollection() && slices.Contains([]string{"createAsync", "submit", "register", "assign"}, action):
+	case r.isCollection() && slices.Contains([]string{"createAsync", "submit", "assign"}, action):
 		return r.serveCreate()
 	case action == "updateAsync":
 		return r.serveUpdate()
