@@ -99,7 +99,7 @@ func (r *request) mayStandIn() bool {
 // Projects, folders and organizations are left out, since they exist anyway.
 func (r *request) lineage() []*request {
 	all := []*request{r}
-	for name := path.Dir(r.name); strings.Contains(name, "/"); name = path.Dir(name) {
+	for name := path.Dir(r.name); strings.LastIndexByte(name, '/') > 0; name = path.Dir(name) {
 		parent := r.at(r.service, name)
 		if c := parent.class(); c.creatable && c.known && !parent.isCollection() && !slices.Contains(scopes, path.Base(path.Dir(name))) {
 			all = append(all, parent)

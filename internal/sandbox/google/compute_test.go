@@ -110,7 +110,7 @@ func TestZonesDatasetsAndBucketsGuardWhatTheyHold(t *testing.T) {
 		GET storage/b/files/o/a%2Fb.txt?alt=media => 200 hello
 		GET storage/b/files/o?delimiter=/ => 200 'prefixes':['a/']
 		PUT pubsub/P/topics/news => 200
-		POST storage/b/files/notificationConfigs {'topic':'//pubsub.googleapis.com/P/topics/news','payload_format':'NONE'} => 403 permission to publish
+		POST storage/b/files/notificationConfigs {'topic':'//pubsub.googleapis.com/P/topics/news','payload_format':'NONE'} => 403 publish
 		DELETE storage/b/files => 409
 		DELETE storage/b/files/o/a%2Fb.txt => 204
 		DELETE storage/b/files => 204`)

@@ -29,8 +29,6 @@ const poolRetention = 30 * day
 
 func federationRows() map[string]row {
 	return map[string]row{
-		// A deny policy lies below its attachment point, which is no object.
-		iam + "/policies":                        {given: func(*request) doc { return doc{} }},
 		iam + "/workloadIdentityPools":           {behaves: true, numbered: true, settle: settlePoolID, deleting: reservePoolID},
 		iam + "/workloadIdentityPools/providers": {behaves: true, numbered: true, settle: settlePoolProvider, deleting: reservePoolID},
 	}

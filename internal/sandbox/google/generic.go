@@ -32,6 +32,8 @@ func serveGeneric(r *request) (any, error) {
 		return getOperation(r)
 	case m.Action == "getNamespaced":
 		return findTag(r)
+	case m.Verb == "iapSettings":
+		return serveIAPSettings(r)
 	case m.Verb != "":
 		return r.serveVerb(r.name, m.Action)
 	case last == m.Action || strings.HasSuffix(m.Action, "IamPolicy") || m.Action == "testIamPermissions":
@@ -98,7 +100,7 @@ func (r *request) checkParents() error {
 			return invalid("Invalid value for field '%s': '%s'. Unknown %[1]s.", singular(r.part(2)), r.part(3))
 		}
 	}
-	for name := r.collectionName(); strings.Contains(name, "/"); name = path.Dir(name) {
+	for name := r.collectionName(); strings.LastIndexByte(name, '/') > 0; name = path.Dir(name) {
 		parent := r.at(r.service, name)
 		if c := parent.class(); c.creatable && c.known && path.Base(name) != "-" && !parent.isCollection() {
 			_, err := parent.find()
@@ -207,7 +209,7 @@ func (r *request) chooseID(c class, body, object doc) (string, error) {
 			continue
 		}
 		if id := r.param(name); id != "" {
-			return r.validID(path.Base(id))
+			return r.validID(strings.TrimPrefix(afterCollection(id, path.Base(r.name)), "/"))
 		}
 	}
 	if r.method.Request != c.shape {

@@ -71,9 +71,12 @@ func networkRows() map[string]row {
 				"detailedStatus": "Tunnel is up and running.",
 			},
 		},
-		"interconnectAttachments": {defaults: doc{"type": "DEDICATED", "stackType": "IPV4_ONLY", "encryption": "NONE", "pairingKey": "{id}/{region}/1"}},
-		"firewallPolicies":        {id: policyID, settle: settleFirewallPolicy, defaults: doc{"ruleTupleCount": 8}},
-		"packetMirrorings":        {defaults: doc{"enable": "TRUE", "priority": 1000}},
+		"interconnectAttachments": {
+			kept:     []string{"edgeAvailabilityDomain"},
+			defaults: doc{"type": "DEDICATED", "stackType": "IPV4_ONLY", "encryption": "NONE", "pairingKey": "{id}/{region}/1"},
+		},
+		"firewallPolicies": {id: policyID, settle: settleFirewallPolicy, defaults: doc{"ruleTupleCount": 8}},
+		"packetMirrorings": {defaults: doc{"enable": "TRUE", "priority": 1000}},
 	}
 }
 

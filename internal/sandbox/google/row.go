@@ -248,4 +248,10 @@ func copyValue(v any, text func(string) string) any {
 	return v
 }
 
-func (d doc) clone() doc { return asDoc(copyValue(d, func(text string) string { return text })) }
+// clone is a deep copy, which is never nil.
+func (d doc) clone() doc {
+	if d == nil {
+		return doc{}
+	}
+	return asDoc(copyValue(d, func(text string) string { return text }))
+}

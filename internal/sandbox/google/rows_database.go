@@ -2,6 +2,8 @@ package google
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 	"strings"
 )
 
@@ -20,10 +22,20 @@ func databaseRows() map[string]row {
 			},
 		},
 		"spanner/instances/databases": {
-			id:       spannerDatabaseID,
-			hidden:   []string{"createStatement", "extraStatements"},
+			id:     spannerDatabaseID,
+			hidden: []string{"createStatement", "extraStatements"},
+			view:   viewSpannerOptions,
+			settle: func(r *request, database, _ doc) error {
+				r.noteStatements(r.name, database.list("extraStatements"))
+				return nil
+			},
 			defaults: doc{"databaseDialect": "GOOGLE_STANDARD_SQL", "versionRetentionPeriod": "1h"},
 		},
+		"spanner/instances/databases/ddl": {settle: func(r *request, _, _ doc) error {
+			body, err := r.body()
+			r.noteStatements(path.Dir(r.name), body.list("statements"))
+			return err
+		}},
 		"redis/instances": {
 			settle: settleRedis,
 			defaults: doc{
@@ -71,4 +83,22 @@ func settleRedis(r *request, instance, before doc) error {
 		return r.checkPrivateServices(instance.str("authorizedNetwork"))
 	}
 	return nil
+}
+
+// spannerOption matches the options that a database reports and a statement sets.
+var spannerOption = pattern(`(?i)(version_retention_period|default_time_zone|default_leader)\s*(?:=|TO)\s*['"]([^'"]*)`)
+
+// noteStatements keeps the options that some statements give a database. Nothing else of them is run.
+func (r *request) noteStatements(database string, statements []any) {
+	for _, found := range spannerOption().FindAllStringSubmatch(fmt.Sprint(statements), -1) {
+		r.Put(r.key(database+"/options/"+camelCase(strings.ToLower(found[1]))), found[2])
+	}
+}
+
+func viewSpannerOptions(r *request, database doc) {
+	for _, key := range r.Children(r.sideKey("options")) {
+		var value string
+		r.Get(key, &value)
+		database[path.Base(key)] = value
+	}
 }

@@ -1,6 +1,7 @@
 package google
 
 import (
+	"net/http"
 	"path"
 	"strings"
 )
@@ -82,4 +83,21 @@ func generateAgents(r *request, _, _ doc) (doc, error) {
 	agent := doc{"principal": "serviceAccount:" + agentOf(path.Base(r.name), r.project()), "serviceProducer": path.Base(r.name), "state": "ACTIVE"}
 	op, err := r.startOperation(r.prefix(4)+"/", doc{"serviceAgents": []any{agent}})
 	return asDoc(op), err
+}
+
+// serveIAPSettings keeps the settings of anything that Identity-Aware Proxy protects.
+func serveIAPSettings(r *request) (any, error) {
+	key := r.key(r.name + "/iapSettings")
+	settings := doc{"name": r.name}
+	r.Get(key, &settings)
+	if r.Method == http.MethodGet {
+		return settings, nil
+	}
+	_, settings, err := r.sent(nil)
+	if err != nil {
+		return nil, err
+	}
+	settings["name"] = r.name
+	r.Put(key, settings)
+	return settings, nil
 }

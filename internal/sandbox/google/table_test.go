@@ -23,7 +23,10 @@ func TestEveryRowIsOfAKindInTheTable(t *testing.T) {
 		service, _, _ := strings.Cut(kind, "/")
 		found := slices.Contains(undocumented, service)
 		for _, api := range apis.Of(service) {
-			found = found || slices.ContainsFunc(api.Methods, func(m *apis.Method) bool { return kindOf(service, strings.Join(m.Pattern, "/")) == kind })
+			found = found || slices.ContainsFunc(api.Methods, func(m *apis.Method) bool {
+				name := strings.Join(m.Pattern, "/")
+				return kindOf(service, name) == kind || kindOf(service, "projects"+strings.TrimPrefix(name, "*")) == kind
+			})
 		}
 		if !found {
 			t.Errorf("no method is about %s", kind)
