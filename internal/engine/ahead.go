@@ -255,7 +255,7 @@ func (a *readAhead) perform(at addr.Object, read *earlyRead) {
 		s.meta = m.metas[source]
 	}
 	if object, ok := s.upgrade(running, w.state.Objects[at]); ok {
-		read.read(a.ctx, running, provider.ReadRequest{Type: at.Type, Prior: object, Meta: s.meta})
+		_, _ = read.read(a.ctx, running, provider.ReadRequest{Type: at.Type, Prior: object, Meta: s.meta}) // kept for the walk
 	}
 }
 
