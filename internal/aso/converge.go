@@ -65,7 +65,8 @@ func (s *step) upToDate(body, live map[string]any) bool {
 	switch memo := s.Status.Memo; {
 	case s.kind.createOnly:
 		return s.spec.holds(shown(body, live), live, trusting)
-	case memo.Applied == "" && (s.handedOver || s.kind.exhaustive):
+	// A Secret may have changed since ASO last read it.
+	case memo.Applied == "" && (s.handedOver && s.secrets == nil || s.kind.exhaustive):
 		return s.spec.holds(body, live, trusting)
 	case memo.Applied == "":
 		return s.spec.holds(body, live, doubting)

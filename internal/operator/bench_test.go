@@ -45,12 +45,14 @@ func BenchmarkThousandObjects(b *testing.B) {
 		}
 		must(b, creators.Wait())
 		// The log is cheaper to watch than the API server.
-		s.eventually("the log to show them all", func() error {
-			if ready := strings.Count(p.output(), `"msg":"Succeeded"`); ready < 10*teams {
-				return fmt.Errorf("%d are ready", ready)
-			}
-			return nil
-		})
+		for goal := teams; goal <= 10*teams; goal += teams {
+			s.eventually("the log to show more of them", func() error {
+				if ready := strings.Count(p.output(), `"msg":"Succeeded"`); ready < goal {
+					return fmt.Errorf("%d are ready", ready)
+				}
+				return nil
+			})
+		}
 		if ready := len(s.awaitReady()); ready != 10*teams {
 			b.Fatalf("%d are ready", ready)
 		}
