@@ -178,7 +178,9 @@ func TestPoolWaitsForItsBusyCluster(t *testing.T) {
 		return 0, ""
 	})
 	w.Set = manifest.NewSet("default")
-	w.Add("test.yaml", []byte(doc("ManagedClustersAgentPool.containerservice", "pool", "owner: {armId: "+groupID+"/providers/Microsoft.ContainerService/managedClusters/busy}")))
+	if diags := w.Add("test.yaml", []byte(doc("ManagedClustersAgentPool.containerservice", "pool", "owner: {armId: "+groupID+"/providers/Microsoft.ContainerService/managedClusters/busy}"))); diags != nil {
+		t.Fatal(diags)
+	}
 	key := w.Objects()[0].Key()
 	w.objects[key] = w.Objects()[0]
 	if writes := w.writesDuring(func() { w.step(key); w.step(key); w.step(key) }); writes != nil {

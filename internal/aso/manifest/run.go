@@ -125,7 +125,7 @@ func (r *Runner) order(ctx context.Context, tasks []*task) (diags hcl.Diagnostic
 		id := strings.ToLower(o.Status.ID)
 		byKey[t.key], byID[id], kept[t] = t, append(byID[id], t), policy != aso.Manage
 		// ASO's manifests detach each setting, as that is the only way to let one go.
-		guarded[t] = kept[t] && !(policy == aso.Detach && aso.KindByID(t.key.Kind).Setting())
+		guarded[t] = kept[t] && (policy != aso.Detach || !aso.KindByID(t.key.Kind).Setting())
 	}
 	for _, t := range tasks {
 		o := r.Set.get(t.key)
