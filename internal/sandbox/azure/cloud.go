@@ -9,6 +9,7 @@ package azure
 import (
 	"cmp"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tenon-iac/tenon/internal/catalog/azure"
@@ -70,9 +71,15 @@ func handlerOf(host string) handler {
 		return serveCosmos
 	case strings.HasSuffix(host, ".scm"+siteSuffix):
 		return serveDeployments
+	case slices.ContainsFunc(unservedPlanes, func(suffix string) bool { return strings.HasSuffix(host, suffix) }):
+		return func(r *request) (sim.Reply, error) { return sim.Reply{}, r.Unimplemented() }
 	}
 	return nil
 }
+
+// unservedPlanes end the hosts that the sandbox gives out and does not simulate. It
+// answers there all the same, since clients retry a refused connection for minutes.
+var unservedPlanes = []string{madeUpSuffix, ".azconfig.io", ".azuresynapse.net"}
 
 // Serves implements sim.Cloud.
 func (*Cloud) Serves(host string) bool { return handlerOf(host) != nil }

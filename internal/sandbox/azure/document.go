@@ -48,12 +48,14 @@ func (r *request) serveDocument(id resourceID) (sim.Reply, error) {
 
 // keep stores a document beside a resource's body.
 func (r *request) keep(id, name string, content doc) {
-	r.amend(id, func(rec *record) {
-		if rec.Documents == nil {
-			rec.Documents = map[string]doc{}
-		}
-		rec.Documents[name] = content
-	})
+	r.amend(id, func(rec *record) { rec.keep(name, content) })
+}
+
+func (rec *record) keep(name string, content doc) {
+	if rec.Documents == nil {
+		rec.Documents = map[string]doc{}
+	}
+	rec.Documents[name] = content
 }
 
 // keepCarried is a settle that keeps the one document that admit took out of the body.

@@ -88,10 +88,10 @@ func (k *kind) inherit(shape armtypes.Type) {
 	}
 	// What clients can write and cannot delete is a setting of its parent.
 	writable := shape.Statuses[http.MethodPut] != nil || shape.Statuses[http.MethodPatch] != nil
-	unknown := len(shape.Statuses) == 0 && shape.OnlyName != "" && settingName.MatchString(path.Base(k.name))
+	unknown := len(shape.Statuses) == 0 && (k.nested() || shape.OnlyName != "") && settingName.MatchString(path.Base(k.name))
 	if (writable || unknown) && shape.Statuses[http.MethodDelete] == nil && k.admit == nil && k.always == nil {
 		k.always = []string{shape.OnlyName, "default", "current"}
-		if strings.EqualFold(path.Base(k.name), "configurations") {
+		if writable && strings.EqualFold(path.Base(k.name), "configurations") {
 			k.always = []string{anyName} // They are a server's parameters.
 		}
 	}
@@ -103,7 +103,7 @@ func (k *kind) inherit(shape armtypes.Type) {
 const anyName = "*"
 
 // settingName fits the types that are settings, going by their names alone.
-var settingName = regexp.MustCompile(`(?i)config|setting|polic`)
+var settingName = regexp.MustCompile(`(?i)config|setting|polic|encryption`)
 
 // existsUnwritten reports whether an object of this name exists as long as its parent does.
 func (k *kind) existsUnwritten(name string) bool {

@@ -1,6 +1,8 @@
 package azure
 
 import (
+	"fmt"
+
 	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
@@ -23,6 +25,9 @@ func analyticsRows() []*kind {
 			name: "Microsoft.Databricks/workspaces", defaults: props(`"workspaceUrl": "adb-{hex}.1.azuredatabricks.net"`),
 			admit: admitDatabricks, settle: settleDatabricks, removed: databricksRemoved,
 		},
+		{name: "Microsoft.Databricks/workspaces/virtualNetworkPeerings", unchecked: []string{"properties.databricksVirtualNetwork"}},
+		{name: synapse + "/sqlPools", defaults: props(`"status": "Online", "collation": "SQL_Latin1_General_CP1_CI_AS"`)},
+		setting(synapse+"/sqlPools/geoBackupPolicies", "Default", props(`"state": "Enabled"`)),
 		{name: "Microsoft.Kusto/clusters", defaults: props(`"uri": "https://{label}.{location}.kusto.windows.net",
 			"dataIngestionUri": "https://ingest-{label}.{location}.kusto.windows.net", "engineType": "V3", "enableAutoStop": true, "enableDiskEncryption": false,
 			"enableDoubleEncryption": false, "enableStreamingIngest": false, "publicIPType": "IPv4", "publicNetworkAccess": "Enabled",
@@ -46,6 +51,11 @@ func analyticsRows() []*kind {
 
 func admitAnalyticsCluster(_ *request, w *write) error {
 	if configurations := w.body.obj("properties.clusterDefinition.configurations"); configurations != nil {
+		for _, file := range configurations {
+			for name, value := range asDoc(file) {
+				asDoc(file)[name] = fmt.Sprint(value) // The service keeps only text.
+			}
+		}
 		w.carried = []doc{{"configurations": configurations}}
 	}
 	return nil

@@ -18,6 +18,7 @@ func applicationRows() []*kind {
 		{name: "Microsoft.ContainerInstance/containerGroups", defaults: props(`"sku": "Standard", "initContainers": [], "ipAddress?": {"ip": "198.18.255.2"},
 			"instanceView": {"state": "Running", "events": []},
 			"containers[]": {"properties": {"environmentVariables": [], "ports": [], "instanceView": {"restartCount": 0, "currentState": {"state": "Running", "startTime": "{created}"}}}}`)},
+		setting("Microsoft.Web/staticSites/basicAuth", "default", props(`"applicableEnvironmentsMode": "SpecifiedEnvironments"`)),
 		{name: "Microsoft.DevTestLab/labs/virtualnetworks", unchecked: []string{"properties.subnetOverrides"}},
 		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: actions{
 			"retrieveregistrationtoken": func(_ *request, pool doc) (sim.Reply, error) {
@@ -44,6 +45,8 @@ func recoveryRows() []*kind {
 		{name: vault, defaults: props(`"redundancySettings": {"standardTierStorageRedundancy": "GeoRedundant", "crossRegionRestore": "Disabled"}`)},
 		setting(vault+"/backupconfig", "vaultconfig", props(`"enhancedSecurityState": "Enabled", "softDeleteFeatureState": "Enabled"`)),
 		{name: vault + "/backupPolicies", stateless: true, admit: admitBackupPolicy},
+		{name: "Microsoft.DataProtection/backupVaults/backupInstances", defaults: props(`"currentProtectionState": "ProtectionConfigured",
+			"protectionStatus": {"status": "ProtectionConfigured"}`)},
 		setting(vault+"/replicationVaultSettings", "default", ""),
 	}
 }

@@ -1,5 +1,12 @@
 package azure
 
+import (
+	"maps"
+	"slices"
+
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
+)
+
 func networkRows() []*kind {
 	const cdn = "Microsoft.Cdn/profiles"
 	return []*kind{
@@ -25,6 +32,7 @@ func networkRows() []*kind {
 			}
 			return nil
 		}},
+		{name: networkTypes + "networkManagers", actions: actions{"commit": commitConfigurations, "listdeploymentstatus": listCommits}},
 		{name: networkTypes + "routeFilters", inline: []string{"rules"}},
 		{name: networkTypes + "ddosProtectionPlans", inUse: "InUseDdosProtectionPlanCannotBeDeleted"},
 		{name: networkTypes + "serviceEndpointPolicies", inUse: "InUseServiceEndpointPolicyCannotBeDeleted"},
@@ -63,4 +71,39 @@ func admitResolverEndpoint(r *request, w *write) error {
 		flat.merge(doc{"privateIpAddress": c.get(privateAddress), "privateIpAllocationMethod": c.get(privateMethod)})
 	}
 	return nil
+}
+
+// commitConfigurations notes what a network manager has deployed in each region. It changes no network.
+func commitConfigurations(r *request, manager doc) (sim.Reply, error) {
+	var commit doc
+	if err := r.Decode(&commit); err != nil {
+		return sim.Reply{}, err
+	}
+	commits := r.load(manager.id()).Documents["commits"].clone()
+	for _, location := range commit.strs("targetLocations") {
+		commits[regionName(location)+" "+commit.str("commitType")] = doc{
+			"region": regionName(location), "deploymentType": commit.str("commitType"), "deploymentStatus": "Deployed",
+			"configurationIds": commit.strs("configurationIds"), "commitTime": r.timestamp(),
+		}
+	}
+	r.keep(manager.id(), "commits", commits)
+	return sim.OK(commit)
+}
+
+func listCommits(r *request, manager doc) (sim.Reply, error) {
+	var asked doc
+	if err := r.Decode(&asked); err != nil {
+		return sim.Reply{}, err
+	}
+	commits, found := r.load(manager.id()).Documents["commits"], []doc{}
+	for _, key := range slices.Sorted(maps.Keys(commits)) {
+		commit := asDoc(commits[key])
+		wanted := func(list, path string) bool {
+			return !asked.has(list+".0") || containsFold(asked.strs(list), commit.str(path))
+		}
+		if wanted("regions", "region") && wanted("deploymentTypes", "deploymentType") {
+			found = append(found, commit)
+		}
+	}
+	return sim.OK(doc{"value": found})
 }

@@ -202,11 +202,13 @@ var notInLabel = regexp.MustCompile(`[^a-z0-9]+`)
 
 func hostLabel(name string) string { return notInLabel.ReplaceAllString(strings.ToLower(name), "-") }
 
+const madeUpSuffix = ".sandbox.azure.com"
+
 // madeUpHost is a host name for a resource, which exists nowhere.
 func madeUpHost(resource doc) string {
 	namespace, _, _ := strings.Cut(parseID(resource.id()).kind, "/")
 	_, service := splitPath(namespace)
-	return sim.Alias(hostLabel(resource.name()) + "." + service + ".azure.com")
+	return sim.Alias(hostLabel(resource.name()) + "." + service + madeUpSuffix)
 }
 
 // actFromShape answers an action that has no written handler. It changes nothing.
@@ -221,7 +223,12 @@ func (r *request) actFromShape(k *kind, action string, resource doc) (sim.Reply,
 		return sim.OK(resource)
 	}
 	answer := doc{}
+	own := resource.obj("properties").clone().merge(cmp.Or(r.load(resource.id()), &record{}).Documents[writeOnly])
 	for _, path := range slices.Sorted(maps.Keys(shape)) {
+		if own.has(path) && k.shape.ReadOnly["properties."+path] == "" && strings.HasPrefix(action, "get") {
+			answer.set(path, own.get(path))
+			continue
+		}
 		if shape[path] == armtypes.Object {
 			answer.set(path, doc{})
 			continue
@@ -229,6 +236,21 @@ func (r *request) actFromShape(k *kind, action string, resource doc) (sim.Reply,
 		answer.set(path, r.answerValue(resource, path, shape[path]))
 	}
 	return sim.OK(answer)
+}
+
+// writeOnly names the document that holds what no read gives, and an action does.
+const writeOnly = "write-only"
+
+// keepForActions keeps the write-only properties that an action named get… answers with.
+func keepForActions(rec *record, w *write) {
+	for action, shape := range w.kind.shape.Actions {
+		for _, path := range w.kind.shape.WriteOnly {
+			name := strings.TrimPrefix(path, "properties.")
+			if strings.HasPrefix(action, "get") && shape[name] != "" && w.body.has(path) {
+				rec.keep(writeOnly, rec.Documents[writeOnly].clone().merge(doc{name: w.body.get(path)}))
+			}
+		}
+	}
 }
 
 // answerValue is a property of an action's answer. Keys are the same each time.

@@ -134,6 +134,7 @@ func (r *request) store(id resourceID, body doc, byService bool) error {
 	if err != nil {
 		return err
 	}
+	keepForActions(rec, w)
 	r.stamp(w)
 	rec.Body, rec.Earlier = w.body, r.earlierOf(w)
 	r.save(rec, w.entries)
