@@ -13,6 +13,7 @@ import (
 	"github.com/tenon-iac/tenon/bench/internal/recording"
 	"github.com/tenon-iac/tenon/internal/jsondoc"
 	"github.com/tenon-iac/tenon/internal/sandbox/google"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 const project = "replay-project"
@@ -21,6 +22,7 @@ var (
 	placeholder = regexp.MustCompile(`(\$\{|%24%7B)([A-Za-z0-9_.]+)(\}|%7D)`)
 	member      = regexp.MustCompile(`(\w+)/\$\{(\w+)\}`)
 	groupLink   = regexp.MustCompile(`instanceGroupManagers/[^"]+`)
+	nameLike    = regexp.MustCompile(`[\w.@-]+`)
 	readByPost  = regexp.MustCompile(`[:/](get|list|test|query|search)[A-Za-z]*$`)
 	revision    = regexp.MustCompile(`"(etag|fingerprint|labelFingerprint)": "[^"]*"`)
 	apiVersion  = regexp.MustCompile(`^(v\d\w*|alpha|beta)$`)
@@ -155,6 +157,30 @@ func (d *googleDialect) learnGroups(recorded string, answer any) {
 			d.names[name] = ours[i]
 		}
 	}
+}
+
+// outside names what a recording's requests mention and none of them makes. Many were
+// recorded without their set-up, or without the calls that went by gRPC.
+func (d *googleDialect) outside() *sim.Configuration {
+	made := map[string]bool{}
+	for i, e := range d.exchanges {
+		if d.purposeOf(i) != write || e.Method != http.MethodPost && e.Method != http.MethodPut {
+			continue
+		}
+		outcome := d.outcome(i)
+		for _, name := range []string{createdName(outcome), jsondoc.Text(outcome, "targetLink"), jsondoc.Text(outcome, "selfLink")} {
+			made[d.translate(path.Base(name))] = true
+		}
+	}
+	declared := &sim.Configuration{Reads: []sim.Block{{Type: "recording"}}}
+	for _, e := range d.exchanges {
+		for _, word := range nameLike.FindAllString(d.translate(withoutQuery(e.URL)+" "+e.Body), -1) {
+			if !made[word] {
+				declared.Writes = append(declared.Writes, sim.Pattern(word))
+			}
+		}
+	}
+	return declared
 }
 
 // createdName is the name of the object in an answer, or in a finished operation.

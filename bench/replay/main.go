@@ -1,6 +1,6 @@
 // Command replay holds the sandbox to traffic that was recorded against the real clouds.
 //
-//	go run ./bench/replay [-only REGEXP] [-top N] [-v] DIR…
+//	go run ./bench/replay [-assume] [-only REGEXP] [-top N] [-v] DIR…
 //
 // It reads Azure Service Operator's cassettes (*.yaml) and Config Connector's _http.log
 // files under the directories, and sends each recording to a fresh sandbox. It prints the
@@ -21,22 +21,25 @@ import (
 	"strings"
 
 	"github.com/tenon-iac/tenon/bench/internal/recording"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 type options struct {
 	only    *regexp.Regexp
 	top     int
 	verbose bool
+	assume  bool
 }
 
 func main() {
 	only := flag.String("only", "", "replay the recordings whose path matches this regular expression")
 	top := flag.Int("top", 20, "how many refusals, types and missing fields to list")
 	verbose := flag.Bool("v", false, "print each refused write, with its recording and body")
+	assume := flag.Bool("assume", false, "for Google Cloud, take the objects that a recording names and never makes to exist")
 	flag.Parse()
 	pattern, err := regexp.Compile(*only)
 	if err == nil {
-		err = run(context.Background(), os.Stdout, flag.Args(), options{pattern, *top, *verbose})
+		err = run(context.Background(), os.Stdout, flag.Args(), options{pattern, *top, *verbose, *assume})
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "replay:", err)
@@ -56,13 +59,18 @@ func run(ctx context.Context, out io.Writer, dirs []string, o options) error {
 			if err != nil {
 				return err
 			}
-			return replay(ctx, path, exchanges, newAzure(exchanges), azure)
+			return replay(ctx, path, exchanges, newAzure(exchanges), nil, azure)
 		case entry.Name() == "_http.log" && !equalsItsMock(path):
 			exchanges, err := recording.ReadHTTPLog(path)
 			if err != nil {
 				return err
 			}
-			return replay(ctx, path, exchanges, newGoogle(exchanges), google)
+			d := newGoogle(exchanges)
+			var outside *sim.Configuration
+			if o.assume {
+				outside = d.outside()
+			}
+			return replay(ctx, path, exchanges, d, outside, google)
 		}
 		return nil
 	}

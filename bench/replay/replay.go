@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon-iac/tenon/bench/internal/recording"
 	"github.com/tenon-iac/tenon/internal/sandbox"
+	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
 // purpose is what the replay does with an exchange.
@@ -51,7 +52,7 @@ type session struct {
 	deleted []string
 }
 
-func replay(ctx context.Context, path string, exchanges []recording.Exchange, d dialect, total *score) (err error) {
+func replay(ctx context.Context, path string, exchanges []recording.Exchange, d dialect, outside *sim.Configuration, total *score) (err error) {
 	if len(exchanges) == 0 {
 		return nil
 	}
@@ -60,6 +61,7 @@ func replay(ctx context.Context, path string, exchanges []recording.Exchange, d 
 		return err
 	}
 	defer func() { err = errors.Join(err, box.Close()) }()
+	box.World.Declare(path, outside)
 	s := session{dialect: d, path: path, world: box.World, score: total, counted: map[string]bool{}, settled: map[string]comparison{}}
 	for i, e := range exchanges {
 		if err := s.play(ctx, i, e); err != nil {

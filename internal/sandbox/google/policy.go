@@ -134,9 +134,9 @@ func (r *request) replacePolicy(name string, next policy) (policy, error) {
 		return policy{}, sim.Errorf(http.StatusConflict, "ABORTED", "There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff.")
 	case next.Version < 0 || next.Version == 2 || next.Version > 3:
 		return policy{}, invalid("Invalid policy version %d.", next.Version)
-	case next.Version < 3 && next.conditional():
+	case next.Version < 3 && next.conditional() && r.service != bigQuery:
 		return policy{}, invalid("Specified policy version (%d) must be at least 3 based on the policy's contents.", next.Version)
-	case next.Version < 3 && current.conditional() && next.Etag != "":
+	case next.Version < 3 && current.conditional() && next.Etag != "" && r.service != bigQuery:
 		return policy{}, invalid("Specified policy version (%d) cannot be less than the existing policy version (3).", next.Version)
 	}
 	next.Bindings = mergeBindings(next.Bindings)

@@ -53,7 +53,7 @@ func databaseRows() map[string]row {
 			defaults: doc{"networks[].ipAddresses": []string{"10.112.0.2"}, "networks[].reservedIpRange": "10.112.0.0/29", "networks[].connectMode": "DIRECT_PEERING"},
 		},
 		"alloydb/clusters": {
-			optional: []string{"network"},
+			optional: []string{"network"}, hidden: []string{"etag"},
 			defaults: doc{"databaseVersion": "POSTGRES_16", "clusterType": "PRIMARY"},
 		},
 		"alloydb/clusters/instances": {settle: func(r *request, _, before doc) error {

@@ -8,6 +8,7 @@ import (
 
 // platformRows are builds, fleets, queues, workflows and connectivity.
 func platformRows() map[string]row {
+	untagged := row{hidden: []string{"etag"}}
 	return map[string]row{
 		"cloudbuild/triggers": {id: serverChosen, settle: func(r *request, trigger, before doc) error {
 			sent, err := r.body()
@@ -35,6 +36,8 @@ func platformRows() map[string]row {
 			"codeBucket": "staging.{id}.appspot.com", "authDomain": "gmail.com", "databaseType": "CLOUD_DATASTORE_COMPATIBILITY",
 		}},
 		"osconfig/patchDeployments":    {optional: []string{"oneTimeSchedule", "recurringSchedule"}},
+		"developerconnect/connections": untagged, "developerconnect/connections/gitRepositoryLinks": untagged, "developerconnect/accountConnectors": untagged,
+		"eventarc/channelConnections":  {optional: []string{"channel"}},
 		"netapp/volumes":               {optional: []string{"shareName"}},
 		"networkservices/gateways":     {optional: []string{"ports"}},
 		"vmwareengine/privateClouds":   {kept: []string{"managementCluster"}},

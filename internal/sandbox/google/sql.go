@@ -36,6 +36,7 @@ func sqlRows() map[string]row {
 			hidden: []string{"rootPassword", "replicaConfiguration.mysqlReplicaConfiguration", "onPremisesConfiguration.password"},
 			verbs:  map[string]verb{"clone": cloneSQLInstance, "promoteReplica": promoteReplica, "listServerCas": listServerCAs},
 		},
+		sqlAdmin + "/projects": {verbs: map[string]verb{"pointInTimeRestore": restoreSQLInstance}},
 		sqlAdmin + "/instances/databases": {
 			settle: settleDatabase, defaults: doc{"kind": "sql#database", "project": "{project}"},
 		},
@@ -203,6 +204,17 @@ func cloneSQLInstance(r *request, source, body doc) (doc, error) {
 	}
 	clone := doc{"settings": source.sub("settings").clone(), "region": source["region"], "databaseVersion": source["databaseVersion"]}
 	return nil, r.at(sqlAdmin, "projects/"+cmp.Or(body.str("cloneContext.destinationProject"), r.project())+"/instances/"+id).insertObject(clone)
+}
+
+// restoreSQLInstance makes an instance from a vault's backup. The sandbox has none, so the settings are the defaults.
+func restoreSQLInstance(r *request, _, body doc) (doc, error) {
+	id, err := r.validID(strings.TrimPrefix(body.str("targetInstance"), r.project()+":"))
+	if err != nil {
+		return nil, err
+	}
+	restored := doc{"settings": doc{"tier": "db-custom-2-7680"}}
+	restored.set("region", body["region"])
+	return nil, r.at(sqlAdmin, r.name+"/instances/"+id).insertObject(restored)
 }
 
 func promoteReplica(_ *request, instance, _ doc) (doc, error) {
