@@ -151,9 +151,10 @@ func (g *graph) dependencies(n *node) []addr.Block {
 	return a.blocks
 }
 
-// settleAncestors works out what managed resources record as their dependencies.
+// settleAncestors works out those of every resource, and what managed ones record as their dependencies.
 func (g *graph) settleAncestors() {
 	for _, r := range g.resources {
+		g.ancestors(r.node)
 		if r.addr.Mode == addr.Managed {
 			r.dependencies = g.dependencies(r.node)
 			r.afterEphemeral = g.ephemeral && slices.ContainsFunc(r.dependencies, func(b addr.Block) bool { return b.Mode == addr.Ephemeral })
@@ -164,12 +165,18 @@ func (g *graph) settleAncestors() {
 // nearest lists the ancestors of a resource that are not also ancestors of another.
 func (g *graph) nearest(r *resource) []addr.Block {
 	all := g.ancestors(r.node).ranks
-	further := map[int32]bool{}
-	for _, rank := range all {
-		if !further[rank] {
-			for _, beyond := range g.ancestors(g.resources[rank].node).ranks {
-				further[beyond] = true
-			}
+	behind := func(rank int32) *ancestry { return g.ancestors(g.resources[rank].node) }
+	// A resource has more ancestors than any of them has. So, with the deepest
+	// first, only the nearest are opened, and a chain costs no more than its length.
+	deepestFirst := slices.SortedFunc(slices.Values(all), func(a, b int32) int { return len(behind(b).ranks) - len(behind(a).ranks) })
+	further, opened := make([]bool, len(g.resources)), map[*ancestry]bool{}
+	for _, rank := range deepestFirst {
+		if further[rank] || opened[behind(rank)] {
+			continue
+		}
+		opened[behind(rank)] = true
+		for _, beyond := range behind(rank).ranks {
+			further[beyond] = true
 		}
 	}
 	var blocks []addr.Block
