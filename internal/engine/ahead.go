@@ -68,11 +68,12 @@ func (a *readAhead) refreshes(at addr.Object) bool {
 // foresee finds the objects that are known, before the walk, to be read and through
 // which provider block. What -exclude leaves out, and what a target depends on, shows only during it.
 func (a *readAhead) foresee() map[*providerNode][]addr.Object {
-	p, w := a.planner, a.planner.walk
+	w := a.planner.walk
 	if len(w.options.Excludes) > 0 || w.options.Invoke != nil {
 		return nil
 	}
 	foreseen, blocks := map[*providerNode][]addr.Object{}, map[*resource]*providerNode{}
+	wayOpen := map[*providerNode]bool{}
 	for at, stored := range w.state.Objects {
 		if stored.Provider.Provider == addr.Terraform || !a.refreshes(at) || w.targeted() && !containedIn(w.options.Targets, at.Instance) {
 			continue
@@ -81,7 +82,7 @@ func (a *readAhead) foresee() map[*providerNode][]addr.Object {
 		block, known := blocks[r]
 		switch {
 		case r == nil:
-			block = p.providerBlock(nil, at, stored.Provider)
+			block = a.orphanProvider(at, wayOpen)
 		case stored.Provider.Key != addr.NoKey:
 			continue
 		case !known:
@@ -106,23 +107,40 @@ func (a *readAhead) soleProvider(r *resource) *providerNode {
 	if block.config != nil && block.config.ForEach != nil {
 		return nil
 	}
-	done := g.ancestors(block.node).ranks
-	for _, rank := range g.ancestors(r.node).ranks {
-		if _, found := slices.BinarySearch(done, rank); !found && a.mayOpenWay(g.resources[rank], r) {
-			return nil
-		}
+	if slices.ContainsFunc(g.ancestors(r.node).ranks, func(rank int32) bool { return a.mayOpenWay(g.resources[rank], block) }) {
+		return nil
 	}
 	return block
 }
 
-// mayOpenWay reports whether evaluating a block may do something that another's reads
-// need, as a tunnel or a program that opens a firewall does. The data sources of the
-// reader's own provider, of the clouds' and of the language's are taken only to look.
-func (a *readAhead) mayOpenWay(before, r *resource) bool {
-	if before.addr.Mode != addr.Data {
-		return before.addr.Mode == addr.Ephemeral
+// orphanProvider is soleProvider for an object without a block. The walk reads that
+// last, so any block may have to open the way. wayOpen keeps the answers.
+func (a *readAhead) orphanProvider(at addr.Object, wayOpen map[*providerNode]bool) *providerNode {
+	w := a.planner.walk
+	block := a.planner.providerBlock(nil, at, w.state.Objects[at].Provider)
+	if block == nil {
+		return nil
 	}
-	return before.source != r.source && before.source != addr.Terraform && a.wideReader(before.source) == nil
+	if _, known := wayOpen[block]; !known {
+		wayOpen[block] = !slices.ContainsFunc(w.graph.resources, func(r *resource) bool { return a.mayOpenWay(r, block) })
+	}
+	if !wayOpen[block] {
+		return nil
+	}
+	return block
+}
+
+// mayOpenWay reports whether a block that a provider block does not wait for may do something
+// that its reads need, as a tunnel or a program that opens a firewall does. The data sources
+// of that provider, of the clouds' and of the language's are taken only to look.
+func (a *readAhead) mayOpenWay(r *resource, reader *providerNode) bool {
+	if r.addr.Mode != addr.Data && r.addr.Mode != addr.Ephemeral {
+		return false
+	}
+	if _, awaited := slices.BinarySearch(a.planner.walk.graph.ancestors(reader.node).ranks, r.rank); awaited {
+		return false
+	}
+	return r.addr.Mode == addr.Ephemeral || r.source != reader.addr.Provider && r.source != addr.Terraform && a.wideReader(r.source) == nil
 }
 
 func (a *readAhead) wideReader(source addr.Provider) provider.WideReader {

@@ -262,6 +262,12 @@ func TestReadsWaitForWhatMayOpenTheWay(t *testing.T) {
 		took, diags := timedPlan(w, new(link).engine(w, files))
 		w.must(diags)
 		want(t, "time", took, 2*roundTrip)
+
+		// The way is needed just as much once the object's block has gone.
+		files, _, _ = strings.Cut(files, thing("behind", "depends_on = [data.fake_thing.tunnel]"))
+		took, diags = timedPlan(w, new(link).engine(w, files))
+		w.must(diags)
+		want(t, "time without the block", took, 2*roundTrip)
 	})
 }
 

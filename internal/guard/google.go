@@ -21,9 +21,11 @@ type googleGuard struct {
 	wrapped
 	run *Run
 
-	policies memo[string, livePolicy]   // for plans only
-	kins     memo[string, *kin]         // by formOf
-	data     memo[dataQuery, dataReply] // the provider's defaults, and the two names of projects and accounts
+	policies memo[string, livePolicy] // for plans only
+	// refreshed is apart from policies, so that a shortcut's failure to read one is not a plan's.
+	refreshed memo[string, livePolicy]
+	kins      memo[string, *kin]         // by formOf
+	data      memo[dataQuery, dataReply] // the provider's defaults, and the two names of projects and accounts
 	// written is set once it has changed a policy, after which no read goes by what it has seen.
 	written atomic.Bool
 }

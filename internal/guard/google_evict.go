@@ -54,6 +54,11 @@ func (g *googleGuard) readPolicy(ctx context.Context, t iamType, v, meta cty.Val
 
 // policyForPlan is readPolicy, once for each policy.
 func (g *googleGuard) policyForPlan(ctx context.Context, t iamType, v, meta cty.Value) livePolicy {
+	return g.policyOnce(ctx, &g.policies, t, v, meta)
+}
+
+// policyOnce is readPolicy, unless seen has the answer.
+func (g *googleGuard) policyOnce(ctx context.Context, seen *memo[string, livePolicy], t iamType, v, meta cty.Value) livePolicy {
 	key := t.target(v).claim.Policy
 	if key == provider.Any {
 		key = t.Prefix
@@ -61,9 +66,9 @@ func (g *googleGuard) policyForPlan(ctx context.Context, t iamType, v, meta cty.
 			key += " " + strconv.Quote(text(v, name))
 		}
 	}
-	live := g.policies.get(key, func() livePolicy { return g.readPolicy(ctx, t, v, meta) })
+	live := seen.get(key, func() livePolicy { return g.readPolicy(ctx, t, v, meta) })
 	if completed := t.target(live.target); completed.known() {
-		g.policies.get(completed.claim.Policy, func() livePolicy { return live })
+		seen.get(completed.claim.Policy, func() livePolicy { return live })
 	}
 	return live
 }

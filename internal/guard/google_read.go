@@ -57,7 +57,7 @@ func (g *googleGuard) Read(ctx context.Context, req provider.ReadRequest) (provi
 	if witness.IsNull() {
 		return g.Provider.Read(ctx, req)
 	}
-	live := g.policyForPlan(ctx, t, witness, req.Meta)
+	live := g.policyOnce(ctx, &g.refreshed, t, witness, req.Meta)
 	etag := text(witness, "etag")
 	// The witness also shows that this is the policy which its kin would read.
 	if live.err != nil || text(live.target, "etag") != etag || !t.heldExactly(live.policy, witness) || !t.heldExactly(live.policy, req.Prior.Value) {

@@ -133,6 +133,22 @@ func TestMembersOfOnePolicyCostTwoReads(t *testing.T) {
 	}
 }
 
+func TestAPolicyThatTheRefreshFailedToReadIsReadForThePlan(t *testing.T) {
+	b := iam.Binding{Role: viewer, Members: []string{ann, bob}}
+	f := &readingGoogle{policy: iam.Policy{Bindings: []iam.Binding{b}}, quirk: "refuses the policy"}
+	g := &googleGuard{wrapped: wrapped{Provider: f}}
+	var req provider.ReadRequest
+	for i := range b.Members {
+		req = storedGrant("member", iam.Binding{Role: viewer, Members: b.Members[i:]})
+		g.Read(t.Context(), req)
+	}
+	f.quirk = ""
+	kind, _ := iamTypeOf(req.Type)
+	if live := g.policyForPlan(t.Context(), kind, req.Prior.Value, req.Meta); live.err != nil || f.reads.Load() != 4 {
+		t.Errorf("after %d reads: %v", f.reads.Load(), live.err)
+	}
+}
+
 func TestThrottlingIsToldFromOtherErrors(t *testing.T) {
 	for message, want := range map[string]bool{
 		"unexpected status 429 (429 Too Many Requests) with response": true,
