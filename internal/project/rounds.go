@@ -155,11 +155,11 @@ func (r *rounds) apply(p *plan.Plan) (s *state.State, ok bool) {
 	})
 	r.applying.Store(round)
 	r.progress.Applying(round)
-	s, diags := r.engine.Apply(r.ctx, p, r.session)
+	s, diags := r.engine.Apply(r.ctx, p, round.Recording(r.session))
 	r.progress.Settle()
 	r.applying.Store(nil)
 	earlier := r.result.Succeeded
-	r.result = round.Result(s, diags)
+	r.result = round.Result(diags)
 	r.result.Succeeded += earlier
 	r.count++
 	if len(p.Deferred) > 0 || diags.HasErrors() {

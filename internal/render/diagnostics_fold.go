@@ -15,7 +15,7 @@ const (
 )
 
 // foldErrors merges the errors of several objects that say the same. The first stands for
-// all, and lists the others with the words in which they differ, so that nothing is lost.
+// all, and lists the others with the words and values in which they differ, so that nothing is lost.
 func foldErrors(all []Diagnostic) []Diagnostic {
 	type kind struct {
 		first  Diagnostic
@@ -31,9 +31,9 @@ next:
 				continue
 			}
 			own := differentWords(words, k.words)
-			together := placeName(d) == placeName(k.first)
+			together := rangeOf(d) == rangeOf(k.first)
 			if len(own) == 0 || together && len(own) <= min(mostDifferentWords, len(words)/3) {
-				k.others = append(k.others, otherLine(d, together, own))
+				k.others = append(k.others, otherLine(d, k.first, own))
 				continue next
 			}
 		}
@@ -58,20 +58,38 @@ func differentWords(words, model []string) (own []string) {
 	return own
 }
 
-func placeName(d Diagnostic) string {
+func rangeOf(d Diagnostic) SourceRange {
 	if d.Range == nil {
-		return ""
+		return SourceRange{}
 	}
-	return fmt.Sprintf("%s line %d", d.Range.Filename, d.Range.Start.Line)
+	return *d.Range
 }
 
-func otherLine(d Diagnostic, samePlace bool, own []string) string {
+func valuesOf(d Diagnostic) []SnippetValue {
+	if d.Snippet == nil {
+		return nil
+	}
+	return d.Snippet.Values
+}
+
+// otherLine names the object of an error, and says how that differs from the first of its kind.
+func otherLine(d, first Diagnostic, own []string) string {
 	line := "- " + d.Address
-	if !samePlace && d.Range != nil {
-		line += ", on " + placeName(d)
+	if at, model := rangeOf(d), rangeOf(first); d.Range != nil && at != model {
+		line += fmt.Sprintf(", on %s line %d", at.Filename, at.Start.Line)
+		if at.Filename == model.Filename && at.Start.Line == model.Start.Line {
+			line += fmt.Sprintf(", column %d", at.Start.Column)
+		}
 	}
 	if len(own) > 0 {
 		line += ", with " + strings.Join(own, " … ")
+	}
+	joint := ", where "
+	for _, v := range valuesOf(d) {
+		if !slices.Contains(valuesOf(first), v) {
+			line += joint + v.Traversal + " " + v.Statement
+			joint = " and "
+		}
 	}
 	return CleanLine(line)
 }

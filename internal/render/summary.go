@@ -19,6 +19,11 @@ import (
 // The most keys that a line names: of what is destroyed, and of anything else.
 const mostDestroyedKeys, mostKeys = 20, 3
 
+// mostLinesInSight is how long a tree may be before it pushes what is above it off a small terminal.
+const mostLinesInSight = 12
+
+const deposedRemark = "the old object of a replacement"
+
 // Summary writes a plan as trees, with a line for each change and equal instances folded.
 // What destroys something, or takes a grant away, comes first. It shows no values.
 func Summary(w io.Writer, pl *plan.Plan, s Style) error {
@@ -39,8 +44,13 @@ func Summary(w io.Writer, pl *plan.Plan, s Style) error {
 	for _, c := range shownOf(pl.Changes) {
 		add(c)
 	}
+	doubtful := doubtfulPreviews(pl)
 	for _, c := range shownOf(pl.Previews()) {
-		add(c, "in a later round")
+		if doubtful[c] {
+			add(c, "perhaps, in a later round")
+		} else {
+			add(c, "in a later round")
+		}
 	}
 	for _, d := range pl.Deferred {
 		for _, at := range d.Endangered() {
@@ -49,8 +59,11 @@ func Summary(w io.Writer, pl *plan.Plan, s Style) error {
 		if len(shownOf(d.Previews)) == 0 {
 			others = append(others, deferredLeaf(d))
 		}
+		for _, i := range d.Invocations {
+			others = append(others, leaf{at: i.Addr, note: "invoked; in a later round"})
+		}
 	}
-	for _, i := range pl.AllInvocations() {
+	for _, i := range pl.Invocations {
 		others = append(others, leaf{at: i.Addr, note: "invoked"})
 	}
 	var drift []leaf
@@ -64,7 +77,10 @@ func Summary(w io.Writer, pl *plan.Plan, s Style) error {
 	if len(destructive) == 0 {
 		title = "Changes:"
 	}
-	p.titledTree(Bold, title, others, mostKeys)
+	lines := p.titledTree(Bold, title, others, mostKeys)
+	if p.Terminal && lines > mostLinesInSight {
+		p.titledTree(BoldRed, "Once more, what is destroyed, replaced or revoked:", destructive, mostDestroyedKeys)
+	}
 	p.titledTree(Bold, "Changed outside tenon, and to be recorded in the state:", drift, mostKeys)
 	p.outputNames(pl.Outputs)
 	if pl.Errored {
@@ -76,30 +92,60 @@ func Summary(w io.Writer, pl *plan.Plan, s Style) error {
 	return p.Flush()
 }
 
-// Tally says how the changes of a failed apply ended, and names every one that was skipped.
+// doubtfulPreviews are those that their round may not make, and of which neither a [*] nor another remark says so.
+func doubtfulPreviews(pl *plan.Plan) map[*plan.Change]bool {
+	doubtful := map[*plan.Change]bool{}
+	for _, d := range pl.Deferred {
+		for _, c := range d.Previews {
+			doubtful[c] = (!d.Certain || c.Guessed) && !c.Open() && !c.Undecided && c.LostWith == nil
+		}
+	}
+	return doubtful
+}
+
+// Tally says how the changes of a failed apply ended, and names every one that was skipped or is half done.
 func Tally(w io.Writer, result tally.Result, s Style) error {
 	p := newPrinter(w, s)
 	text := fmt.Sprintf("%d succeeded, %d failed, %d skipped", result.Succeeded, result.Failed, len(result.Skipped))
+	if len(result.HalfDone) > 0 {
+		text += fmt.Sprintf(", %d half done", len(result.HalfDone))
+	}
 	if len(result.Later) > 0 {
 		text += ", and " + counted(len(result.Later), "deferred block") + " not reached"
 	}
-	var skipped []leaf
+	var skipped, halves []leaf
 	for _, c := range result.Skipped {
-		skipped = append(skipped, leaf{at: c.Addr.Instance, action: c.Action})
+		l := leaf{at: c.Addr.Instance, action: c.Action}
+		if c.Addr.Deposed != "" {
+			l.note = deposedRemark
+		}
+		skipped = append(skipped, l)
+	}
+	for _, c := range result.HalfDone {
+		note := "destroyed, and not created again"
+		if c.Action == change.CreateThenDelete {
+			note = "created, and the old object is still there"
+		}
+		halves = append(halves, leaf{c.Addr.Instance, c.Action, note})
 	}
 	for _, d := range result.Later {
 		skipped = append(skipped, deferredLeaf(d))
 	}
 	p.titledTree(BoldYellow, "Skipped:", skipped, math.MaxInt)
+	p.titledTree(BoldRed, "Half done:", halves, math.MaxInt)
 	p.put("\n", p.Headed(Bold, "Changes:", Plain, text+"."), "\n")
 	return p.Flush()
 }
 
-func (p printer) titledTree(ink Ink, title string, leaves []leaf, mostKeys int) {
-	if len(leaves) > 0 {
-		p.put("\n", p.Paint(ink, title), "\n")
-		p.branches(treeOf(leaves), "", mostKeys)
+// titledTree writes nothing if there are no leaves. It gives the number of branches that it wrote.
+func (p printer) titledTree(ink Ink, title string, leaves []leaf, mostKeys int) int {
+	if len(leaves) == 0 {
+		return 0
 	}
+	tree := treeOf(leaves)
+	p.put("\n", p.Paint(ink, title), "\n")
+	p.branches(tree, "", mostKeys)
+	return sizeOf(tree)
 }
 
 func (p printer) outputNames(outputs []*plan.OutputChange) {
@@ -129,10 +175,11 @@ func leafOf(c *plan.Change, last ...string) leaf {
 	remark(c.Action == change.Update, someOf(changedAttributes(c)))
 	remark(len(c.ReplacePaths) > 0 && c.Action.Replaces(), "forced by "+someOf(pathNames(c.ReplacePaths)))
 	remark(c.Action != change.Read, briefReasons[c.Reason])
-	remark(c.Addr.Deposed != "", "the old object of a replacement")
+	remark(c.Addr.Deposed != "", deposedRemark)
 	remark(c.Action.Forgets(), "the old object leaves the state and is not destroyed")
 	remark(c.SharedWith != nil, "the remote object stays")
 	remark(len(c.Evicts) > 0, "takes away "+counted(len(c.Evicts), "grant"))
+	remark(c.Overwrites && c.Action == change.Create && len(c.Evicts) == 0, "overwrites what is there")
 	remark(c.Import != nil, "imported")
 	remark(c.MovedFrom != nil, "moved")
 	remark(c.Undecided || c.LostWith != nil, "if needed")

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/change"
 	"github.com/tenon-iac/tenon/internal/diag"
+	"github.com/tenon-iac/tenon/internal/plan"
 )
 
 // unfold lists the instances that branches stand for, with what happens to each.
@@ -83,4 +84,52 @@ func TestEqualErrorsAreFoldedOnATerminal(t *testing.T) {
 	if strings.Count(pipe.String(), "Error:") != 5 {
 		t.Errorf("in a pipe:\n%s", pipe.String())
 	}
+}
+
+func TestFoldedErrorsKeepTheirValuesAndColumns(t *testing.T) {
+	failed := func(address string, column int, size string) Diagnostic {
+		return Diagnostic{
+			Severity: "error", Summary: "Too large", Address: address,
+			Range:   &SourceRange{Filename: "main.tf", Start: SourcePosition{Line: 3, Column: column}},
+			Snippet: &Snippet{Values: []SnippetValue{{"var.most", "is 4"}, {"each.value", "is " + size}}},
+		}
+	}
+	folded := foldErrors([]Diagnostic{failed("t.a", 1, "5"), failed("t.b", 1, "9"), failed("t.c", 20, "5")})
+	const want = "\n- t.b, where each.value is 9\n- t.c, on main.tf line 3, column 20"
+	if len(folded) != 1 || !strings.HasSuffix(folded[0].Detail, want) {
+		t.Errorf("got %+v", folded)
+	}
+}
+
+func changeOf(name string, action change.Action) *plan.Change {
+	at := addr.Resource{Local: addr.Local{Mode: addr.Managed, Type: "t", Name: name}}
+	return &plan.Change{Addr: at.Instance(addr.NoKey).Current(), Action: action}
+}
+
+func wantSummary(t *testing.T, pl *plan.Plan, s Style, want string) {
+	t.Helper()
+	var got strings.Builder
+	if err := Summary(&got, pl, s); err != nil || !strings.Contains(got.String(), want) {
+		t.Errorf("want %q, got %v and:\n%s", want, err, &got)
+	}
+}
+
+func TestADestroyStaysInSightOfALongSummary(t *testing.T) {
+	pl := &plan.Plan{Changes: []*plan.Change{changeOf("old", change.Delete)}}
+	for i := range 50 {
+		pl.Changes = append(pl.Changes, changeOf(fmt.Sprint("n", i), change.Create))
+	}
+	wantSummary(t, pl, Style{Terminal: true}, "revoked:\n└─   - t.old\n\nPlan:")
+	wantSummary(t, pl, Style{}, "+ t.n9\n\nPlan:")
+}
+
+func TestASummarySaysWhatIsDoubtfulOrOverwritten(t *testing.T) {
+	policy := changeOf("policy", change.Create)
+	policy.Overwrites = true
+	pl := &plan.Plan{Changes: []*plan.Change{policy}, Deferred: []*plan.Deferral{
+		{Previews: []*plan.Change{changeOf("a", change.Delete)}},
+		{Previews: []*plan.Change{changeOf("b", change.Delete)}, Certain: true},
+	}}
+	wantSummary(t, pl, Style{}, "- t.a  perhaps, in a later round\n└─   - t.b  in a later round\n")
+	wantSummary(t, pl, Style{}, "+ t.policy  overwrites what is there\n")
 }

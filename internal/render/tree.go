@@ -71,6 +71,15 @@ func treeOf(leaves []leaf) []*branch {
 	return grow(leaves, 0)
 }
 
+// sizeOf counts the branches of a tree.
+func sizeOf(branches []*branch) int {
+	n := len(branches)
+	for _, b := range branches {
+		n += sizeOf(b.below)
+	}
+	return n
+}
+
 // branches writes a tree, with at most so many keys or ranges of keys on a line.
 func (p printer) branches(branches []*branch, margin string, mostKeys int) {
 	for i, b := range branches {

@@ -40,6 +40,8 @@ type Counts struct{ Total, Done, Failed int }
 type entry struct {
 	*plan.Change
 	write, delete, failed bool
+	// progressed is set once a half has finished.
+	progressed bool
 }
 
 // backlog counts the writes and the deletes of a block that have not finished.
@@ -108,25 +110,53 @@ func (r *Round) Observe(event engine.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	e := r.entryOf(event.Object)
-	if e == nil || e.failed || !e.write && !e.delete {
-		return
-	}
-	waiting := r.blocks[e.Addr.Block()]
-	waiting.add(e, -1)
 	switch {
+	case e == nil || e.failed || !e.write && !e.delete:
 	case event.Phase == engine.Failed:
+		r.blocks[e.Addr.Block()].add(e, -1)
 		e.failed = true
 		r.counts.Failed++
-		return
 	case event.Step == engine.Deleting:
-		e.delete = false
+		r.advance(e, e.write, false)
 	default:
-		e.write, e.delete = false, e.delete && e.Action == change.CreateThenDelete
+		r.advance(e, false, e.delete && e.Action == change.CreateThenDelete)
 	}
+}
+
+// advance sets which halves of a change remain. The caller holds the lock.
+func (r *Round) advance(e *entry, write, remove bool) {
+	waiting := r.blocks[e.Addr.Block()]
+	waiting.add(e, -1)
+	e.write, e.delete, e.progressed = write, remove, true
 	waiting.add(e, 1)
-	if !e.write && !e.delete {
+	if !write && !remove {
 		r.counts.Done++
 	}
+}
+
+// Recording wraps the recorder of the round's apply, to learn of the deletes that have no
+// step: where a new object has taken the old one's place, only the record is dropped.
+func (r *Round) Recording(to state.Recorder) state.Recorder { return recorder{to, r} }
+
+type recorder struct {
+	state.Recorder
+	round *Round
+}
+
+func (rec recorder) Finish(at addr.Object, writes ...state.Write) error {
+	if err := rec.Recorder.Finish(at, writes...); err != nil {
+		return err
+	}
+	if !slices.Equal(writes, []state.Write{{Addr: at}}) {
+		return nil
+	}
+	r := rec.round
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if e := r.entryOf(at); e != nil && e.delete && !e.failed {
+		r.advance(e, e.write, false)
+	}
+	return nil
 }
 
 // Counts says how far the round has got.
@@ -181,37 +211,34 @@ func (r *Round) downstream(from addr.Block) []addr.Block {
 // Result is how the changes of an apply ended.
 type Result struct {
 	Succeeded, Failed int
-	// Skipped are the changes that were not tried, or of which only one half was done.
+	// Skipped are the changes that were not tried.
 	Skipped []*plan.Change
+	// HalfDone are the replacements of which only the first half was done, with no error of their own.
+	HalfDone []*plan.Change
 	// Later are the blocks whose round was not reached.
 	Later []*plan.Deferral
 }
 
-// Result takes the state that the round left, and its diagnostics: an error can stop
-// a change before any step of it starts.
-func (r *Round) Result(s *state.State, diags hcl.Diagnostics) Result {
-	blamed, setAside := map[string]bool{}, map[addr.Instance]bool{}
+// Result takes the diagnostics of the round: an error can stop a change before any step of
+// it starts. A replacement that ends in a later round is half done, and succeeds in that one.
+func (r *Round) Result(diags hcl.Diagnostics) Result {
+	blamed := map[string]bool{}
 	for _, d := range diags {
 		if d.Severity == hcl.DiagError {
 			blamed[diag.Address(d)] = true
-		}
-	}
-	for at := range s.Objects {
-		if at.Deposed != "" {
-			setAside[at.Instance] = true
 		}
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	result := Result{Later: r.Plan.Deferred}
 	for _, e := range r.entries {
-		// A delete has no step if the new object of another change has taken its object's place.
-		gone := s.Objects[e.Addr] == nil || e.Action == change.CreateThenDelete && !setAside[e.Addr.Instance]
 		switch {
 		case e.failed || blamed[e.Addr.String()]:
 			result.Failed++
-		case !e.write && (!e.delete || gone):
+		case !e.write && !e.delete && !e.HoldCreate && !e.HoldDelete:
 			result.Succeeded++
+		case e.progressed:
+			result.HalfDone = append(result.HalfDone, e.Change)
 		default:
 			result.Skipped = append(result.Skipped, e.Change)
 		}

@@ -172,7 +172,7 @@ func (v *Text) Applied(o project.Outcome) {
 
 // Failed implements Run.
 func (v *Text) Failed(o project.Outcome, headline string) {
-	if r := o.Tally; v.Style.Terminal && r.Succeeded+r.Failed+len(r.Skipped) > 0 {
+	if r := o.Tally; v.Style.Terminal && r.Succeeded+r.Failed+len(r.Skipped)+len(r.HalfDone) > 0 {
 		_ = render.Tally(v.Out, r, v.Style) // the apply has failed already
 	}
 	v.Note(render.BoldRed, "%s", headline)

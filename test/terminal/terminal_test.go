@@ -140,6 +140,35 @@ func TestAFailure(t *testing.T) {
 	}
 }
 
+func TestAFailureNamesWhatItLeftDestroyed(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	write(t, dir, "main.tf", `
+variable "code" {}
+resource "terraform_data" "network" {
+  triggers_replace = var.code
+  provisioner "local-exec" { command = "exit ${var.code}" }
+}
+resource "terraform_data" "db" { triggers_replace = terraform_data.network.id }
+`)
+	var seen []byte
+	for _, code := range []string{"0", "1"} {
+		cmd := exec.Command(testkit.Tenon(t), "apply", "-auto-approve", "-no-color", "-var=code="+code)
+		cmd.Dir, cmd.Env = dir, testkit.Env(t)
+		terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 24, Cols: 80})
+		if err != nil {
+			t.Fatal(err)
+		}
+		seen, _ = io.ReadAll(terminal) // it ends in an error when the program does
+		_ = cmd.Wait()
+		terminal.Close()
+	}
+	const want = "Half done:\r\n└─ -/+ terraform_data.db  destroyed, and not created again\r\n\r\nChanges: 0 succeeded, 1 failed, 0 skipped, 1 half done."
+	if !strings.Contains(string(seen), want) {
+		t.Errorf("got:\n%s", seen)
+	}
+}
+
 func TestAnInterrupt(t *testing.T) {
 	t.Parallel()
 	w := open(t, 80, "apply", "-auto-approve")
