@@ -3,7 +3,7 @@
 //	go run ./bench/samples [-only REGEXP] V2
 //
 // V2 is the folder v2 of ASO's repository. Each folder of samples is applied in a
-// sandbox of its own, and then deleted. Where ASO recorded its own run of the
+// sandbox of its own, applied again, and deleted. Where ASO recorded its own run of the
 // folder against Azure, the bodies of its PUTs are compared with tenon's.
 // A folder that does not become ready is run again, mended (see mend).
 package main
@@ -71,7 +71,7 @@ func measure(ctx context.Context, out io.Writer, v2 string, only *regexp.Regexp)
 }
 
 func report(out io.Writer, trials []*trial) {
-	var passed, mended, recorded, same, bodies, differing, unneeded int
+	var passed, mended, recorded, same, bodies, differing, unneeded, applied, rewritten int
 	for _, t := range trials {
 		for _, failure := range t.failures {
 			fmt.Fprintf(out, "%s: %s\n", t.folder, failure)
@@ -96,11 +96,14 @@ func report(out io.Writer, trials []*trial) {
 		if t.bodies > 0 && len(t.differences) == 0 {
 			same++
 		}
+		applied += t.applied
+		rewritten += t.rewritten
 		bodies += t.bodies
 		unneeded += t.unneeded
 		differing += len(t.differences)
 	}
 	fmt.Fprintf(out, "Ready, and deleted to nothing: %d of %d folders as they are, and %d once mended as ASO's own test mends them.\n", passed, len(trials), mended)
+	fmt.Fprintf(out, "A second apply wrote %d of %d resources.\n", rewritten, applied)
 	fmt.Fprintf(out, "Bodies equal to ASO's: %d of %d, and all of them in %d of %d recorded folders. %d more needed no write.\n",
 		bodies-differing, bodies, same, recorded, unneeded)
 }

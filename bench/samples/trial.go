@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -38,6 +40,8 @@ type trial struct {
 	differences []string
 	// unneeded counts ASO's other writes, to resources that tenon found up to date.
 	unneeded int
+	// applied counts the objects of a folder that became ready as it is, and rewritten the PUTs of a second apply.
+	applied, rewritten int
 }
 
 func (t *trial) run(ctx context.Context) error {
@@ -58,6 +62,11 @@ func (t *trial) attempt(ctx context.Context, mended bool, failures *[]string) (b
 		return false, err
 	}
 	defer cloud.Close()
+	receipts, err := os.MkdirTemp("", "samples-")
+	if err != nil {
+		return false, err
+	}
+	defer os.RemoveAll(receipts)
 	credentials := manifest.Credentials(cloud.Getenv)
 	credentials.Transport, credentials.GlobalOnly = cloud.Transport(), true
 	// Each command reads the files anew, as "tenon manifest" would.
@@ -66,7 +75,7 @@ func (t *trial) attempt(ctx context.Context, mended bool, failures *[]string) (b
 		defer cancel()
 		set, diags := t.read(mended)
 		if mended || !diags.HasErrors() {
-			diags = diags.Extend(act(&manifest.Runner{Set: set, Credentials: credentials, Parallelism: 4}, ctx))
+			diags = diags.Extend(act(&manifest.Runner{Set: set, Credentials: credentials, Parallelism: 4, ReceiptsDir: receipts}, ctx))
 		}
 		for _, d := range diags {
 			if d.Severity == hcl.DiagError {
@@ -78,6 +87,15 @@ func (t *trial) attempt(ctx context.Context, mended bool, failures *[]string) (b
 	applied := command("apply", (*manifest.Runner).Apply)
 	if err := t.compare(applied, cloud.World.Requests()); err != nil || len(*failures) > 0 {
 		return false, err
+	}
+	if !mended {
+		before := len(cloud.World.Requests())
+		t.applied = len(command("second apply", (*manifest.Runner).Apply).Objects())
+		for _, r := range cloud.World.Requests()[before:] {
+			if r.Method == http.MethodPut {
+				t.rewritten++
+			}
+		}
 	}
 	command("delete", (*manifest.Runner).Delete)
 	// Some services keep a record of what was deleted, from which it can be recovered.

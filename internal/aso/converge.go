@@ -53,10 +53,13 @@ func (s *step) converge(ctx context.Context) error {
 		}
 	}
 	if memo.Applied == "" && written == sum {
-		s.noteSticky(live)
+		if err := s.checkSticky(live); err != nil {
+			return err
+		}
 	}
 	s.own()
-	memo.Applied, memo.Sticky = sum, s.stickyNames()
+	memo.Applied, memo.Sticky = sum, s.stickyNames("")
+	s.keep(Receipt{Seen: s.seen(body, live), Sticky: memo.Sticky})
 	return s.publish(ctx, live)
 }
 
@@ -65,11 +68,14 @@ func (s *step) upToDate(body, live map[string]any) bool {
 	switch memo := s.Status.Memo; {
 	case s.kind.createOnly:
 		return s.spec.holds(shown(body, live), live, trusting)
+	case len(s.takenOut()) > 0:
+		return false
 	// A Secret may have changed since ASO last read it.
 	case memo.Applied == "" && (s.handedOver && s.secrets == nil || s.kind.exhaustive):
 		return s.spec.holds(body, live, trusting)
 	case memo.Applied == "":
-		return s.spec.holds(body, live, doubting)
+		seen := s.receipt().Seen
+		return s.spec.holds(body, live, doubting) || seen != "" && seen == s.seen(body, live)
 	case memo.Applied != digest(body):
 		return false
 	case s.spec.holds(body, live, trusting):
@@ -118,7 +124,9 @@ func (s *step) put(ctx context.Context, body, live map[string]any) error {
 		}
 	}
 	if !s.restoring {
-		return s.begin(ctx, request, digest(body))
+		err := s.begin(ctx, request, digest(body))
+		s.noteSent(err)
+		return err
 	}
 	s.Status.Memo.Applied = ""
 	if err := s.begin(ctx, request, ""); err != nil {

@@ -14,6 +14,7 @@ func standardDefaults() map[string]map[string]string {
 		},
 		"StorageAccount.storage": {
 			"accessTier": "Hot", "allowBlobPublicAccess": "false", "allowCrossTenantReplication": "false", "allowSharedKeyAccess": "true",
+			"defaultToOAuthAuthentication": "false", "isSftpEnabled": "false",
 			"encryption.keySource": "Microsoft.Storage", "identity.type": "None", "minimumTlsVersion": "TLS1_0",
 			"encryption.services.blob.enabled": "true", "encryption.services.blob.keyType": "Account",
 			"encryption.services.file.enabled": "true", "encryption.services.file.keyType": "Account",

@@ -111,7 +111,7 @@ func standardExceptions() map[string]exception {
 		"StorageAccount.storage": {
 			standard: true,
 			sticky: []string{"accessTier", "allowBlobPublicAccess", "allowCrossTenantReplication", "allowSharedKeyAccess",
-				"publicNetworkAccess", "supportsHttpsTrafficOnly"},
+				"defaultToOAuthAuthentication", "identity", "isSftpEnabled", "networkAcls", "publicNetworkAccess", "supportsHttpsTrafficOnly"},
 			needs: []string{"spec.kind", "spec.sku", "spec.sku.name"},
 			whole: []string{"spec.networkAcls.ipRules", "spec.networkAcls.ipv6Rules", "spec.networkAcls.virtualNetworkRules"},
 			anyCase: []string{"name", "bypass", "tenantId", "domainGuid", "domainName", "forestName", "netBiosDomainName",

@@ -117,8 +117,9 @@ func (k *Kind) Owner() string { return k.row.Owner }
 // Permanent reports whether Azure deletes the kind's resources only with their parent.
 func (k *Kind) Permanent() bool { return k.row.Permanent }
 
-// Setting reports whether the kind's resources are only settings of their parent, and hold no data.
-func (k *Kind) Setting() bool { return k.row.Permanent && !k.createOnly }
+// Setting reports whether the kind's resources are only settings of their parent,
+// or grants on it: they hold no data, and mean nothing without it.
+func (k *Kind) Setting() bool { return k.row.Permanent && !k.createOnly || k.ID() == assignmentKind }
 
 // NamedAsObject reports whether a resource with no azureName has its object's name.
 func (k *Kind) NamedAsObject() bool { return k.row.FixedName == "" && !k.guidNamed }

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/hcl/v2"
+
 	"github.com/tenon-iac/tenon/internal/aso"
 	"github.com/tenon-iac/tenon/internal/aso/manifest"
 	"github.com/tenon-iac/tenon/internal/cloud/arm"
@@ -32,7 +34,15 @@ func login(password string) string {
 // stateless runs a command of "tenon manifest".
 func (w *world) stateless(deleting bool, manifests ...string) *manifest.Set {
 	w.t.Helper()
-	runner := manifest.Runner{Set: manifest.NewSet("default"), Parallelism: 4, Credentials: &aso.Credentials{
+	set, diags := w.tryStateless(deleting, manifests...)
+	if diags.HasErrors() {
+		w.t.Fatal(diags)
+	}
+	return set
+}
+
+func (w *world) tryStateless(deleting bool, manifests ...string) (*manifest.Set, hcl.Diagnostics) {
+	runner := manifest.Runner{Set: manifest.NewSet("default"), Parallelism: 4, ReceiptsDir: w.receiptsDir, Credentials: &aso.Credentials{
 		Global: func(context.Context, string) (*arm.Client, error) { return w.client, nil },
 	}}
 	act := runner.Apply
@@ -40,10 +50,7 @@ func (w *world) stateless(deleting bool, manifests ...string) *manifest.Set {
 		act = runner.Delete
 	}
 	diags := runner.Set.Add("test.yaml", []byte(strings.Join(manifests, "")))
-	if diags = diags.Extend(act(w.t.Context())); diags.HasErrors() {
-		w.t.Fatal(diags)
-	}
-	return runner.Set
+	return runner.Set, diags.Extend(act(w.t.Context()))
 }
 
 // lastPut is the body of the last write of a resource.

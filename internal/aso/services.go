@@ -37,6 +37,10 @@ func (s *step) makeRoomForVault(ctx context.Context, body, live map[string]any) 
 		s.restoring = true
 		return nil
 	}
+	if s.Status.Memo.Applied != "" {
+		return halted(Blocked, ReasonBlocked, "This object's vault was deleted by other means, and a purge would destroy its keys and secrets. "+
+			"To get it back, write the createMode createOrRecover. To start afresh, purge it by hand.")
+	}
 	if err := s.begin(ctx, arm.Request{Method: http.MethodPost, Path: id.Path("purge")}, ""); err != nil {
 		return err
 	}

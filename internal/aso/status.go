@@ -31,7 +31,7 @@ type Memo struct {
 	// Shown is a digest of the part of that body that Azure gave back, if it left
 	// some out. What it never shows is then no drift.
 	Shown string `json:"shown,omitempty"`
-	// Sticky names, with spaces between, the sticky fields that that body set.
+	// Sticky names, with spaces between, the sticky fields that that body, or a later one, set.
 	Sticky string `json:"sticky,omitempty"`
 	// Operation resumes the write or the deletion under way. Writing is the
 	// digest of that write's body.
@@ -65,6 +65,7 @@ const (
 	ReasonExportFailed         = "FailedWritingAdditionalKubernetesObjects"
 	ReasonBlocked              = "ReconciliationBlocked"
 	ReasonNotDeletable         = "DeletionNotSupportedInAzure"
+	ReasonSettingKept          = "SettingKept"
 	ReasonFailed               = "Failed"
 	ReasonFailedPermanently    = "ReconciliationFailedPermanently"
 )

@@ -58,6 +58,7 @@ type step struct {
 	// handedOver means that ASO has applied the spec, and tenon has taken no step yet.
 	handedOver bool
 	resolver   Resolver
+	keeper     ReceiptKeeper // nil in a cluster
 	connect    Connector
 	notices    []Notice
 
@@ -84,6 +85,9 @@ func Step(ctx context.Context, o *Object, resolver Resolver, connect Connector) 
 	err := s.run(ctx)
 	switch {
 	case err == nil && o.Deleting():
+		if s.id != (arm.ID{}) {
+			s.keep(Receipt{})
+		}
 		o.Metadata.Finalizers = slices.DeleteFunc(o.Metadata.Finalizers, func(name string) bool { return name == Finalizer })
 		return Result{Outcome: Released}
 	case err == nil:
@@ -107,6 +111,7 @@ func Step(ctx context.Context, o *Object, resolver Resolver, connect Connector) 
 
 func newStep(o *Object, resolver Resolver, connect Connector) *step {
 	s := &step{Object: o, resolver: resolver, connect: connect, answers: map[string]map[string]any{}}
+	s.keeper, _ = resolver.(ReceiptKeeper)
 	s.handedOver = o.Status.Memo.Version == 0 && o.Status.Ready.True()
 	s.kind, s.spec = o.served()
 	if s.spec != nil {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/tenon-iac/tenon/internal/jsondoc"
 )
 
 // each visits a field and all in it, with paths as an exception spells them.
@@ -45,7 +47,7 @@ func TestTheTableAndTheWrittenRowsAgree(t *testing.T) {
 			written = append(written, "spec."+path)
 		}
 		for _, name := range k.sticky {
-			if k.defaults[name] == "" {
+			if f := k.Spec(k.Newest()).Child(name); f.usual == "" && len(jsondoc.Object(f.usualValue())) == 0 {
 				t.Errorf("%s has no default for %s", k.ID(), name)
 			}
 		}

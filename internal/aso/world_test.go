@@ -29,6 +29,8 @@ type world struct {
 	objects       map[aso.Key]*aso.Object
 	order         []aso.Key
 	results       map[aso.Key]aso.Result
+	// receiptsDir is for the runs of "tenon manifest".
+	receiptsDir string
 	// lose says whether to throw a step's changes away, as a crash would.
 	lose func() bool
 }

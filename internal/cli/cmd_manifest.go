@@ -108,7 +108,7 @@ func (a *app) runManifests(ctx context.Context, o *manifestOptions, goal string,
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, *o.timeout, fmt.Errorf("-timeout=%s has passed", *o.timeout))
 	defer cancel()
-	diags = run(ctx, &manifest.Runner{Set: set, Credentials: credentials, Parallelism: cmp.Or(o.flags.options.Parallelism, engine.DefaultParallelism), Progress: progress.report})
+	diags = run(ctx, &manifest.Runner{Set: set, Credentials: credentials, ReceiptsDir: manifest.ReceiptsDir(simulated != nil), Parallelism: cmp.Or(o.flags.options.Parallelism, engine.DefaultParallelism), Progress: progress.report})
 	progress.line(render.Bold, fmt.Sprintf("%s: %d of %d.", goal, progress.done, len(set.Objects())))
 	if *o.json {
 		diags = diags.Extend(a.printJSON(manifestList{"v1", "List", set.Objects()}))

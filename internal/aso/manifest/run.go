@@ -23,6 +23,8 @@ type Runner struct {
 	Credentials *aso.Credentials
 	// Parallelism is the most steps that run at once.
 	Parallelism int
+	// ReceiptsDir is where the run finds and leaves each resource's aso.Receipt, or "" for nowhere.
+	ReceiptsDir string
 	// Progress is told, one call at a time, when an object's condition changes
 	// or it is done.
 	Progress func(o *aso.Object, outcome aso.Outcome)
@@ -124,7 +126,8 @@ func (r *Runner) order(ctx context.Context, tasks []*task) (diags hcl.Diagnostic
 		}
 		id := strings.ToLower(o.Status.ID)
 		byKey[t.key], byID[id], kept[t] = t, append(byID[id], t), policy != aso.Manage
-		// ASO's manifests detach each setting, as that is the only way to let one go.
+		// ASO's manifests detach each setting, as that is the only way to let one go,
+		// and a role assignment that must last as long as its scope.
 		guarded[t] = kept[t] && (policy != aso.Detach || !aso.KindByID(t.key.Kind).Setting())
 	}
 	for _, t := range tasks {
@@ -165,6 +168,8 @@ type stepped struct {
 // run steps the tasks until none is due or running.
 func (r *Runner) run(ctx context.Context, tasks []*task) {
 	finished, running, advances := make(chan stepped), 0, 0
+	world := openReceipts(r.Set, r.ReceiptsDir)
+	defer world.save()
 	for {
 		var next time.Time
 		for _, t := range tasks {
@@ -178,7 +183,7 @@ func (r *Runner) run(ctx context.Context, tasks []*task) {
 				running, t.running, t.due, t.seen = running+1, true, time.Time{}, advances
 				go func() {
 					o := r.Set.get(t.key).Clone()
-					finished <- stepped{t, o, aso.Step(ctx, o, r.Set, r.Credentials.For(o, r.Set))}
+					finished <- stepped{t, o, aso.Step(ctx, o, world, r.Credentials.For(o, r.Set))}
 				}()
 			}
 		}

@@ -1,0 +1,83 @@
+package manifest
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/tenon-iac/tenon/internal/aso"
+	"github.com/tenon-iac/tenon/internal/state/disk"
+)
+
+const receiptsFile = "receipts.json"
+
+// ReceiptsDir is the folder, below the working directory, for Runner.ReceiptsDir.
+func ReceiptsDir(simulated bool) string {
+	if simulated {
+		return filepath.Join(".tenon", "sandbox")
+	}
+	return filepath.Join(".tenon", "manifests")
+}
+
+// receipts is a Set that is also an aso.ReceiptKeeper. Its file is a cache: a
+// run without it is still right, so no fault in reading or writing it is reported.
+type receipts struct {
+	*Set
+	dir string
+
+	guard sync.Mutex
+	// earlier is the file as the run found it, and kept what the run has changed.
+	earlier, kept map[string]aso.Receipt
+}
+
+func openReceipts(set *Set, dir string) *receipts {
+	return &receipts{Set: set, dir: dir, earlier: readReceipts(dir), kept: map[string]aso.Receipt{}}
+}
+
+func readReceipts(dir string) map[string]aso.Receipt {
+	var byID map[string]aso.Receipt
+	if dir == "" {
+		return map[string]aso.Receipt{}
+	}
+	text, err := os.ReadFile(filepath.Join(dir, receiptsFile))
+	if err != nil || json.Unmarshal(text, &byID) != nil || byID == nil {
+		return map[string]aso.Receipt{}
+	}
+	return byID
+}
+
+// Receipt implements aso.ReceiptKeeper.
+func (r *receipts) Receipt(id string) aso.Receipt {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	if receipt, found := r.kept[strings.ToLower(id)]; found {
+		return receipt
+	}
+	return r.earlier[strings.ToLower(id)]
+}
+
+// Keep implements aso.ReceiptKeeper.
+func (r *receipts) Keep(id string, receipt aso.Receipt) {
+	r.guard.Lock()
+	defer r.guard.Unlock()
+	r.kept[strings.ToLower(id)] = receipt
+}
+
+// save puts the run's changes into the file as it now is, since another run may share it.
+func (r *receipts) save() {
+	if r.dir == "" || len(r.kept) == 0 || os.MkdirAll(r.dir, 0o700) != nil {
+		return
+	}
+	all := readReceipts(r.dir)
+	for id, receipt := range r.kept {
+		all[id] = receipt
+		if receipt == (aso.Receipt{}) {
+			delete(all, id)
+		}
+	}
+	text, _ := json.Marshal(all) // It holds only strings.
+	_ = disk.WriteFile(filepath.Join(r.dir, ".gitignore"), []byte("*\n"))
+	_ = disk.WriteFile(filepath.Join(r.dir, receiptsFile), text)
+}

@@ -1,0 +1,138 @@
+package aso_test
+
+import (
+	"net/http"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tenon-iac/tenon/internal/aso"
+)
+
+const plainAccount = inGroup + "kind: StorageV2, sku: {name: Standard_LRS}"
+
+func storageAccount(more string) string {
+	return doc("StorageAccount", "tenonfiles", plainAccount+more)
+}
+
+func TestSecondApplyWritesOnlyWhatMayHaveChanged(t *testing.T) {
+	w := newWorld(t)
+	here := t.TempDir()
+	topic := func(more string) string { return doc("Topic.eventgrid", "tenontopic", inGroup+"tags: {}"+more) }
+	rest := group() + doc("Vault.keyvault", "tenonvault", vault+", createMode: createOrRecover}")
+	writes := func(dir, more string) int {
+		w.receiptsDir = dir
+		return len(w.writesDuring(func() { w.stateless(false, rest, topic(more)) }))
+	}
+	writes(here, "")
+	if n := writes(here, ""); n != 0 {
+		t.Errorf("a second apply made %d writes", n)
+	}
+	// The field comes and goes in another checkout, so the receipt here is stale.
+	writes("", ", disableLocalAuth: true")
+	if n := writes(here, ""); n != 1 {
+		t.Errorf("%d writes took out a field that was set elsewhere", n)
+	}
+	for _, damage := range []string{"null", "{"} {
+		if err := os.WriteFile(filepath.Join(here, "receipts.json"), []byte(damage), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if first, second := writes(here, ""), writes(here, ""); first == 0 || second != 0 {
+			t.Errorf("with the file %s: %d writes, then %d", damage, first, second)
+		}
+	}
+}
+
+func TestStorageSettingTakenOutOfAFileIsReset(t *testing.T) {
+	w := newWorld(t)
+	w.receiptsDir = t.TempDir()
+	w.stateless(false, group(), storageAccount(", allowBlobPublicAccess: true, identity: {type: SystemAssigned}, networkAcls: {defaultAction: Deny, ipRules: [{value: 20.1.2.3}]}"))
+	body := w.lastPut(w.stateless(false, group(), storageAccount("")).Objects()[1])
+	for _, want := range []string{`"allowBlobPublicAccess":false`, `"identity":{"type":"None"`, `"defaultAction":"Allow"`, `"ipRules":null`} {
+		if !strings.Contains(body, want) {
+			t.Errorf("no %s in %s", want, body)
+		}
+	}
+	if writes := w.writesDuring(func() { w.stateless(false, group(), storageAccount("")) }); writes != nil {
+		t.Errorf("then wrote %q", writes)
+	}
+}
+
+func TestStorageSettingThatMayHaveBeenTakenOutIsNotReady(t *testing.T) {
+	w := newWorld(t)
+	w.intercept(func(r *http.Request) (int, string) {
+		if path.Base(r.URL.Path) == "tenonfiles" {
+			return http.StatusOK, `{"name": "tenonfiles", "location": "northeurope", "kind": "StorageV2", "sku": {"name": "Standard_LRS"},
+				"properties": {"provisioningState": "Succeeded", "allowBlobPublicAccess": true}}`
+		}
+		return 0, ""
+	})
+	set, diags := w.tryStateless(false, group(), storageAccount(""))
+	if !diags.HasErrors() {
+		t.Error("the run succeeded")
+	}
+	w.wantNot(set.Objects()[1], aso.Error, "SettingKept", "allowBlobPublicAccess: true to keep it")
+	w.stateless(false, group(), storageAccount(", allowBlobPublicAccess: true"))
+	// In a cluster, a new object has had no earlier spec.
+	w.apply(group(), storageAccount(""))
+	w.allReady()
+}
+
+func TestStorageSettingTakenOutDuringItsWriteIsReset(t *testing.T) {
+	w := newWorld(t)
+	w.apply(group(), storageAccount(""))
+	o := w.get("StorageAccount", "tenonfiles")
+	w.intercept(func(r *http.Request) (int, string) {
+		if r.Method == http.MethodPut {
+			return http.StatusGatewayTimeout, refusal("GatewayTimeout", "It may yet take effect.")
+		}
+		return 0, ""
+	})
+	o.Spec["allowBlobPublicAccess"] = true
+	w.step(o.Key())
+	w.intercept(func(*http.Request) (int, string) { return 0, "" })
+	w.apply(storageAccount(""))
+	if body := w.lastPut(o); !strings.Contains(body, `"allowBlobPublicAccess":false`) {
+		t.Errorf("wrote %s", body)
+	}
+}
+
+func TestStorageSettingThatAzureRefusedIsNotReset(t *testing.T) {
+	w := newWorld(t)
+	w.apply(group(), storageAccount(""))
+	w.apply(storageAccount(", accessTier: Lukewarm, networkAcls: {defaultAction: Deny}"))
+	o := w.get("StorageAccount", "tenonfiles")
+	if o.Status.Ready.True() {
+		t.Fatal("the write was not refused")
+	}
+	w.apply(storageAccount(", tags: {a: b}"))
+	if body := w.lastPut(o); strings.Contains(body, "networkAcls") {
+		t.Errorf("a firewall that the object never set was opened: %s", body)
+	}
+}
+
+func TestVaultThatWasInUseIsNotPurged(t *testing.T) {
+	w := newWorld(t)
+	w.apply(group(), doc("Vault.keyvault", "tenonvault", vault+", createMode: purgeThenCreate}"))
+	w.allReady()
+	w.send(http.MethodDelete, w.get("Vault.keyvault", "tenonvault").Status.ID, "").OK()
+	w.sandbox.World.Clock.Advance(time.Hour)
+	w.settle()
+	w.wantNot(w.get("Vault.keyvault", "tenonvault"), aso.Warning, "ReconciliationBlocked", "a purge would destroy")
+}
+
+func TestOnlyADetachedAssignmentGoesWithItsScope(t *testing.T) {
+	w := newWorld(t)
+	kept := func(policy string) string {
+		return strings.Replace(assignment("reader", onGroup), "annotations: {", "annotations: {"+aso.PolicyAnnotation+": "+policy, 1)
+	}
+	id := w.stateless(false, group(), kept("detach-on-delete")).Objects()[0].Status.ID
+	if _, diags := w.tryStateless(true, group(), kept("skip")); !diags.HasErrors() {
+		t.Error("another's assignment went with the group")
+	}
+	w.stateless(true, group(), kept("detach-on-delete"))
+	w.send(http.MethodGet, id, "").Want(http.StatusNotFound)
+}
