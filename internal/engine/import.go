@@ -40,7 +40,7 @@ func (b *builder) compileImports(m *module) {
 		b.compileImports(child.child)
 	}
 	for _, c := range m.config.Module.Imports {
-		r := b.graph.resource(m.absolute(addr.Target{Module: addr.ModuleInstance(c.Block.Module), Local: c.Block.Local}).Instance().Block())
+		r := b.importTarget(m, c)
 		if r == nil {
 			b.report(noImportTarget(c.Range, c.Block.String()))
 			continue
@@ -55,6 +55,11 @@ func (b *builder) compileImports(m *module) {
 		b.link(i.node, &compiler)
 		r.node.deps = append(r.node.deps, i.node)
 	}
+}
+
+// importTarget is the resource that a module's import block names, or nil.
+func (b *builder) importTarget(m *module, c *config.Import) *resource {
+	return b.graph.resource(m.absolute(addr.Target{Module: addr.ModuleInstance(c.Block.Module), Local: c.Block.Local}).Instance().Block())
 }
 
 func noImportTarget(at hcl.Range, target string) hcl.Diagnostics {

@@ -36,6 +36,8 @@ type Sighting struct {
 	Addr addr.Instance
 	// Certain is false for a candidate of an unknown count, for_each or enabled.
 	Certain bool
+	// Imported says that an import block may name the instance. It needs SurveyOptions.Imports.
+	Imported bool
 	// Arguments are as written, by lang.Compiler.AsWritten, and Written is their shape.
 	Arguments cty.Value
 	Written   *schema.Block
@@ -92,6 +94,8 @@ type Absent struct {
 type SurveyOptions struct {
 	// Validate also looks for what is wrong whatever values the variables have.
 	Validate bool
+	// Imports also evaluates the targets of import blocks.
+	Imports bool
 	// Prefix starts the name of each token, to tell it from those of another root module.
 	Prefix string
 	// Outputs picks the modules whose outputs are wanted. It may be nil.
@@ -125,6 +129,7 @@ type survey struct {
 	absent  []*moduleInstance
 	outputs map[addr.ModuleInstance]map[string]cty.Value
 	sighted nodeSet
+	imports importTargets
 }
 
 // Survey evaluates the configuration with no provider, state or network, and
@@ -134,7 +139,7 @@ type survey struct {
 func (e *Engine) Survey(ctx context.Context, variables map[string]cty.Value, surveyor Surveyor, options SurveyOptions) (*Survey, hcl.Diagnostics) {
 	s := &survey{
 		surveyor: surveyor, options: options, written: map[*resource]*schema.Block{}, standIns: map[*config.Config]bool{},
-		outputs: map[addr.ModuleInstance]map[string]cty.Value{},
+		outputs: map[addr.ModuleInstance]map[string]cty.Value{}, imports: importTargets{},
 	}
 	offline := &Engine{Config: s.complete(e.Config, nil), Providers: noProviders, Workspace: e.Workspace, Environ: e.Environ}
 	g, problems := s.build(ctx, offline)
@@ -194,6 +199,8 @@ func (s *survey) evaluate(c *cell) (work *batch) {
 			s.noteOutput(c, block)
 		case *standIn:
 			s.standIn(c)
+		case *importBlock:
+			s.noteImports(c, block)
 		default:
 			block.evaluate(c)
 		}
@@ -240,6 +247,7 @@ func (s *survey) sight(c *cell, r *resource) *batch {
 			Addr: r.at(c).Instance(x.instances[i].Key), Certain: x.known && c.in.certain, Arguments: cty.DynamicVal,
 			Written: s.written[r], Schema: hint, resource: r, graph: w.graph,
 		}
+		seen.Imported = s.isImported(r, seen.Addr)
 		inner := scope.For(x.instances[i])
 		w.guarded(func() {
 			arguments, diags := r.body.Value(inner)

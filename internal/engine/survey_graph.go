@@ -61,6 +61,9 @@ func (s *survey) build(ctx context.Context, e *Engine) (*graph, hcl.Diagnostics)
 			s.resolveRest(b, n)
 		}
 	}
+	if s.options.Imports {
+		s.compileImports(b, g.root)
+	}
 	for _, m := range g.modules {
 		if s.standIns[m.config] {
 			// Which output needs which argument is not known, and all on all may be a cycle.

@@ -35,6 +35,8 @@ type File struct {
 	ProviderChoice string
 	Sandbox        bool
 	Converge       bool
+	// Mocked names the providers that the sandbox mocked, in order.
+	Mocked []string
 
 	Workspace string
 	Backend   Backend

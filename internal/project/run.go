@@ -181,7 +181,7 @@ func compareProviders(a, b addr.Provider) int { return cmp.Compare(a.String(), b
 
 func (r *Run) startSandbox() (diags hcl.Diagnostics) {
 	if !r.cloud.Sandbox {
-		return nil
+		return r.checkNotSimulated()
 	}
 	if diags := r.cloud.checkRealObjects(r.State()); diags != nil {
 		return diags
@@ -190,7 +190,10 @@ func (r *Run) startSandbox() (diags hcl.Diagnostics) {
 	if diags.HasErrors() {
 		return diags
 	}
-	return slices.Concat(diags, r.notePlace(), r.declare("", r.State()))
+	c := r.configuration(r.State())
+	others, more := r.exchangeClaims(c.Makes)
+	c.Others = others
+	return slices.Concat(diags, more, r.notePlace(), r.tell("", c))
 }
 
 // startProviders starts the host of plugins, and settles which providers it serves.

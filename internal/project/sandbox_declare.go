@@ -53,7 +53,7 @@ func (r *Run) outlineOf(opaque bool) *outline {
 	o := &outline{opaque: opaque, schemas: newSurveyor(nil), results: map[result]*engine.Sighting{}}
 	if r.config != nil && usesClouds(r.config) {
 		e := engine.Engine{Config: r.config, Workspace: r.workspace, Environ: r.env.Vars}
-		_, _ = e.Survey(r.ctx, r.variables, o, engine.SurveyOptions{Outputs: func(*config.Config) bool { return !opaque }})
+		_, _ = e.Survey(r.ctx, r.variables, o, engine.SurveyOptions{Imports: true, Outputs: func(*config.Config) bool { return !opaque }})
 	}
 	slices.SortFunc(o.sightings, func(a, b *engine.Sighting) int { return a.Addr.Compare(b.Addr) })
 	return o
@@ -113,16 +113,20 @@ func (r *Run) declare(key string, s *state.State) hcl.Diagnostics {
 	if r.providers.sandbox == nil {
 		return nil
 	}
+	return r.tell(key, r.configuration(s))
+}
+
+func (r *Run) tell(key string, c sim.Configuration) hcl.Diagnostics {
+	return diag.FromError("Cannot describe the configuration to the sandbox", r.providers.sandbox.Declare(r.ctx, key, c))
+}
+
+// configuration describes the run's configuration and a state, as the sandbox wants them.
+func (r *Run) configuration(s *state.State) sim.Configuration {
 	c := sim.Configuration{Holds: blocksIn(s)}
-	imported := map[addr.Block]bool{}
-	for node := range r.config.All() {
-		for _, i := range node.Module.Imports {
-			imported[i.Block] = true
-		}
-	}
 	for _, seen := range r.outlined().sightings {
 		switch {
-		case seen.Addr.Mode != addr.Managed, imported[seen.Addr.Block()], !isCloud(seen.Provider.Provider):
+		case !r.cloud.mayCallSandbox(seen.Provider.Provider):
+		case seen.Addr.Mode != addr.Managed, seen.Imported, !isCloud(seen.Provider.Provider):
 			c.Reads = append(c.Reads, blockOf(seen))
 		default:
 			c.Makes = append(c.Makes, blockOf(seen))
@@ -130,12 +134,17 @@ func (r *Run) declare(key string, s *state.State) hcl.Diagnostics {
 	}
 	written := map[sim.Pattern]bool{mock.PrincipalPrefix + "*": true}
 	for _, seen := range r.outlineOf(true).sightings {
-		ownsName := seen.Addr.Mode == addr.Managed && isCloud(seen.Provider.Provider) && !imported[seen.Addr.Block()]
-		addWritten(written, seen, ownsName)
+		ownsName := seen.Addr.Mode == addr.Managed && isCloud(seen.Provider.Provider) && !seen.Imported
+		if r.cloud.mayCallSandbox(seen.Provider.Provider) {
+			addWritten(written, seen, ownsName)
+		}
 	}
 	c.Writes = slices.Sorted(maps.Keys(written))
-	return diag.FromError("Cannot describe the configuration to the sandbox", r.providers.sandbox.Declare(r.ctx, key, c))
+	return c
 }
+
+// mayCallSandbox is false for a provider that is mocked or only computes, whose arguments name none of its objects.
+func (o Cloud) mayCallSandbox(source addr.Provider) bool { return isCloud(source) || o.allows(source) }
 
 // outlined is the run's outline, in which references see the arguments of resources.
 func (r *Run) outlined() *outline {

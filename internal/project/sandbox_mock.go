@@ -16,6 +16,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/provider"
 	"github.com/tenon-iac/tenon/internal/sandbox"
 	"github.com/tenon-iac/tenon/internal/state"
+	"github.com/tenon-iac/tenon/internal/state/backend/local"
 )
 
 // This file mocks, in the sandbox, the providers that would reach outside it.
@@ -114,6 +115,26 @@ func (o Cloud) checkRealObjects(s *state.State) hcl.Diagnostics {
 		object := s.Objects[at]
 		if source := object.Provider.Provider; at.Mode == addr.Managed && !o.permits(source) && !mock.Made(object.Private) {
 			return errorf("Not allowed in the sandbox", "An earlier run made %s for real, so it cannot be mocked. %s To forget it, run \"tenon state rm -sandbox\".", at, notSimulated(source))
+		}
+	}
+	return nil
+}
+
+// checkNotSimulated refuses a sandbox's state in a run that acts for real. The IDs in
+// it may be those of real objects, which the providers would then change or delete.
+func (r *Run) checkNotSimulated() hcl.Diagnostics {
+	const summary = "The state is the sandbox's"
+	s := r.State()
+	for _, at := range s.Addresses() {
+		if at.Mode == addr.Managed && mock.Made(s.Objects[at].Private) {
+			return errorf(summary, "%s was made by a mock, and a real provider would take it for the real object of that name. Add -sandbox to use the sandbox's state, or forget the object with \"tenon state rm\".", at)
+		}
+	}
+	if file, isLocal := r.session.store.(*local.File); isLocal && !sandbox.Surrounds(r.env.Get) {
+		for _, path := range []string{file.String(), file.Seed} {
+			if path != "" && sandbox.Holds(withoutLinks(r.env.Abs(path))) {
+				return errorf(summary, "%s records simulated objects, and real ones may have the same names. Add -sandbox, and name no state.", path)
+			}
 		}
 	}
 	return nil

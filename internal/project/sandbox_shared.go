@@ -211,14 +211,18 @@ func (r *Run) notePlace() hcl.Diagnostics {
 }
 
 func writePlace(path string, at place) hcl.Diagnostics {
-	data, err := json.Marshal(at)
+	return diag.FromError("Cannot record where the real state is", writeJSON(path, at))
+}
+
+func writeJSON(path string, record any) error {
+	data, err := json.Marshal(record)
 	if err == nil {
 		err = os.MkdirAll(filepath.Dir(path), 0o700)
 	}
 	if err == nil {
 		err = disk.WriteFile(path, data)
 	}
-	return diag.FromError("Cannot record where the real state is", err)
+	return err
 }
 
 func readPlace(path string) (at place, err error) {
@@ -229,16 +233,21 @@ func readPlace(path string) (at place, err error) {
 	return at, json.Unmarshal(data, &at)
 }
 
-// ownersOf gives the sandbox directories, by root module, of those in the shared
-// sandbox whose real state is at a place.
-func (p *Project) ownersOf(wanted place) (map[string]string, error) {
+// rootDirs lists the directories that may hold the sandbox state of a root module in a shared sandbox.
+func (p *Project) rootDirs() []string {
 	dirs := []string{p.CloudDir()}
 	roots, _ := os.ReadDir(filepath.Join(p.CloudDir(), rootsName)) // There may be none.
 	for _, root := range roots {
 		dirs = append(dirs, filepath.Join(p.CloudDir(), rootsName, root.Name()))
 	}
+	return dirs
+}
+
+// ownersOf gives the sandbox directories, by root module, of those in the shared
+// sandbox whose real state is at a place.
+func (p *Project) ownersOf(wanted place) (map[string]string, error) {
 	owners := map[string]string{}
-	for _, dir := range dirs {
+	for _, dir := range p.rootDirs() {
 		at, err := readPlace(filepath.Join(dir, placeName))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):

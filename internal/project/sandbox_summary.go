@@ -64,8 +64,27 @@ func (h *rehearsal) add(r *Run, in *Memory, s *state.State) {
 			h.objects[key] = storedGenerically
 		}
 	}
+	h.addUnstored(r, in)
 	for _, place := range skippedProvisioners(r.config) {
 		h.skipped[place] = true
+	}
+}
+
+// addUnstored adds the blocks of other providers that leave nothing in a state:
+// ephemeral resources and actions.
+func (h *rehearsal) addUnstored(r *Run, in *Memory) {
+	for node := range r.config.All() {
+		for _, block := range blocksOf(node.Module) {
+			source := node.Module.Requirements[block.Provider.Name].Source
+			at := addr.Instance{Resource: addr.Resource{Module: addr.ModuleInstance(node.Path), Local: block.Local}}
+			switch {
+			case block.Mode == addr.Managed, block.Mode == addr.Data:
+			case r.cloud.mocks(source, block):
+				h.objects[rehearsed{in, at}] = mocked
+			case !isCloud(source) && r.cloud.allows(source):
+				h.objects[rehearsed{in, at}] = madeForReal
+			}
+		}
 	}
 }
 

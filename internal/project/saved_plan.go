@@ -54,7 +54,7 @@ func (r *Run) SavePlan(path string, planned *plan.Plan, converge bool) hcl.Diagn
 	stored := r.session.State()
 	file := &plan.File{
 		Plan: planned, Config: snapshot, Providers: r.providers.selections(),
-		ProviderChoice: r.cloud.providerChoice(), Sandbox: r.cloud.Sandbox, Converge: converge,
+		ProviderChoice: r.cloud.providerChoice(), Sandbox: r.cloud.Sandbox, Converge: converge, Mocked: r.cloud.mockedProviders(r.config),
 		Workspace: r.workspace, Backend: r.backend(), Lineage: stored.Lineage, Serial: stored.Serial,
 	}
 	for name := range r.variables {
@@ -162,7 +162,10 @@ func (r *Run) checkSaved() hcl.Diagnostics {
 	}
 	const again = "Nothing was changed; plan again."
 	now, backend := r.session.State(), r.backend()
+	mocked := r.cloud.mockedProviders(r.config)
 	switch {
+	case !slices.Equal(f.Mocked, mocked):
+		return errorf(optionsDiffer, "The plan mocked the providers %q, and this run would mock %q. Give it the -sandbox-allow options that it was made with, or plan again.", f.Mocked, mocked)
 	case f.Workspace != r.workspace:
 		return errorf("Saved plan is for another workspace", "It was made in %q, and %q is selected. Select that workspace, or plan again.", f.Workspace, r.workspace)
 	case f.Backend.Type != backend.Type || string(f.Backend.Settings) != string(backend.Settings):

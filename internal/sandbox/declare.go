@@ -52,7 +52,7 @@ func (s *Sandbox) declare(d declaration) error {
 		return nil
 	}
 	return s.World.Store.Update(func(tx *sim.Tx) error {
-		c := &sim.Call{Tx: tx, Declared: declared, Now: s.World.Clock.Now()}
+		c := &sim.Call{Tx: tx, Declared: declared.Own(), Now: s.World.Clock.Now()}
 		azure.DropAssumed(c)
 		google.DropAssumed(c)
 		return nil

@@ -38,6 +38,12 @@ func (s *Sandbox) variables() map[string]string {
 	return env
 }
 
+// Surrounds reports whether an environment is one that a sandbox gave, as under `sandbox exec`.
+func Surrounds(getenv func(string) string) bool {
+	proxy := getenv("HTTPS_PROXY")
+	return proxy != "" && getenv("ARM_MSI_ENDPOINT") == proxy+"/no-identity"
+}
+
 // Getenv is the whole environment of a built-in provider, which also needs
 // Transport. It knows nothing of the real environment; see Overlay.
 func (s *Sandbox) Getenv(name string) string { return s.env[name] }

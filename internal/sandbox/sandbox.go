@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -38,6 +39,12 @@ const (
 // Dir is where the sandbox of a working directory lives. Others may keep files
 // there too, such as the state that goes with it; Reset removes them.
 func Dir(workdir string) string { return filepath.Join(workdir, ".tenon", "sandbox") }
+
+// Holds reports whether an absolute path lies in the Dir of some working directory.
+func Holds(path string) bool {
+	const separator = string(filepath.Separator)
+	return strings.Contains(path, separator+Dir("")+separator)
+}
 
 // Options say which sandbox to start. The zero value is a new one in memory.
 type Options struct {

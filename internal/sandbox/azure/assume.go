@@ -97,7 +97,9 @@ func (r *request) assumeAccountsByName() {
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		id := parseID(subscriptionID + "/resourceGroups/" + strayGroup + "/providers/" + azure.StorageAccount + "/" + name)
-		declared := slices.ContainsFunc(r.Declared.MakesOf("azurerm_storage_account"), func(b sim.Block) bool { return r.Declared.MayName(b.Arguments["name"], name) })
+		declared := sim.Any(r.Declared.Claims("azurerm_storage_account"), func(b sim.Block) bool {
+			return b.Type == "azurerm_storage_account" && r.Declared.MayName(b.Arguments["name"], name)
+		})
 		if sim.Pattern(name).Exact() && r.Declared.Writes(name) && !declared && r.byHost(r.kinds.named(id.kind).host(doc{"name": name})) == nil {
 			r.assumeWithParents(id)
 		}
@@ -164,7 +166,10 @@ func (r *request) assumeWithParents(id resourceID) bool {
 // declares reports whether a resource block may make the object of an ID. Where the
 // catalogue lacks a block's type, its name decides.
 func (r *request) declares(id resourceID) bool {
-	return sim.Any(r.Declared.Makes(ownTypes), func(b sim.Block) bool {
+	if id.is(azure.ResourceGroup) && id.name == strayGroup {
+		return false
+	}
+	return sim.Any(r.Declared.Claims(ownTypes), func(b sim.Block) bool {
 		row, known := azure.TypeOf(b.Type)
 		if known && !id.is(row.ARM) || !known && containsFold(soleMakers, id.kind) {
 			return false

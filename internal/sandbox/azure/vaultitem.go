@@ -302,7 +302,7 @@ func (s shelf) assumeItem(name string) error {
 	makes := func(b sim.Block) bool {
 		return b.Arguments["name"] != "" && s.Declared.MayName(b.Arguments["name"], name)
 	}
-	if !read || s.item(name) != nil || sim.Any(s.Declared.Makes(types), makes) || sim.Any(s.Declared.Holds(types), makes) {
+	if !read || s.item(name) != nil || sim.Any(s.Declared.Claims(types), makes) || sim.Any(s.Declared.Holds(types), makes) {
 		return nil
 	}
 	var err error

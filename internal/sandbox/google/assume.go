@@ -109,7 +109,7 @@ func (r *request) lineage() []*request {
 }
 
 // declared reports whether a resource block may make the object that r.name names.
-func (r *request) declared() bool { return sim.Any(r.Declared.Makes(ownTypes), r.mayBe) }
+func (r *request) declared() bool { return sim.Any(r.Declared.Claims(ownTypes), r.mayBe) }
 
 // held reports whether the state may hold it.
 func (r *request) held() bool { return sim.Any(r.Declared.Holds(ownTypes), r.mayBe) }
@@ -137,7 +137,8 @@ func (r *request) mayBe(b sim.Block) bool {
 	}
 	argument := func(name string) string { return string(b.Arguments[name]) }
 	if name, whole := row.NameOf(argument, google.Defaults{Project: "*", Region: "*", Zone: "*"}); known && whole {
-		return r.Declared.MayName(sim.Pattern(path.Base(name.Path)), id) && sim.Pattern(name.Path).Matches(r.name)
+		inAnyProject := strings.Replace(name.Path, "projects/-/", "projects/*/", 1)
+		return r.Declared.MayName(sim.Pattern(path.Base(name.Path)), id) && sim.Pattern(inAnyProject).Matches(r.name)
 	}
 	_, isGrant := google.IAMResourceOf(b.Type)
 	api := cmp.Or(google.APIOf(b.Type), r.service+domain)

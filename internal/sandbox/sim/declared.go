@@ -14,6 +14,8 @@ type Configuration struct {
 	// Makes are the instances of the resource blocks, and Holds the objects in the state.
 	Makes []Block `json:"makes"`
 	Holds []Block `json:"holds"`
+	// Others are the Makes of the other root modules that share the sandbox.
+	Others []Block `json:"others"`
 	// Reads are the blocks whose objects come from elsewhere, such as data sources.
 	Reads []Block `json:"reads"`
 	// Writes are the names that are written out, alone or as parts of IDs, and do
@@ -55,14 +57,14 @@ func (p Pattern) Matches(text string) bool {
 // Declared joins the configurations of the commands that are using the sandbox. It
 // is empty while none has told it any, as when another tool is the client.
 type Declared struct {
-	makes, holds, reads map[string][]Block // by type
-	names               map[string]bool    // in lower case
-	patterns            []Pattern
+	makes, others, holds, reads map[string][]Block // by type
+	names                       map[string]bool    // in lower case
+	patterns                    []Pattern
 }
 
 // NewDeclared indexes configurations.
 func NewDeclared(all ...Configuration) Declared {
-	d := Declared{makes: map[string][]Block{}, holds: map[string][]Block{}, reads: map[string][]Block{}, names: map[string]bool{}}
+	d := Declared{makes: map[string][]Block{}, others: map[string][]Block{}, holds: map[string][]Block{}, reads: map[string][]Block{}, names: map[string]bool{}}
 	file := func(into map[string][]Block, blocks []Block) {
 		for _, b := range blocks {
 			into[b.Type] = append(into[b.Type], b)
@@ -70,6 +72,7 @@ func NewDeclared(all ...Configuration) Declared {
 	}
 	for _, c := range all {
 		file(d.makes, c.Makes)
+		file(d.others, c.Others)
 		file(d.holds, c.Holds)
 		file(d.reads, c.Reads)
 		for _, name := range c.Writes {
@@ -88,6 +91,22 @@ func (d Declared) Empty() bool { return len(d.makes)+len(d.holds)+len(d.reads) =
 
 // Makes gives the resource instances whose types begin with a prefix, in no order.
 func (d Declared) Makes(prefix string) iter.Seq[Block] { return blocksOf(d.makes, prefix) }
+
+// Claims is Makes, with those of the other root modules. Nothing stands in for their objects.
+func (d Declared) Claims(prefix string) iter.Seq[Block] {
+	return func(yield func(Block) bool) {
+		stops := func(b Block) bool { return !yield(b) }
+		if !Any(d.Makes(prefix), stops) {
+			Any(blocksOf(d.others, prefix), stops)
+		}
+	}
+}
+
+// Own leaves out the other root modules.
+func (d Declared) Own() Declared {
+	d.others = nil
+	return d
+}
 
 // MakesOf gives the resource instances of one type.
 func (d Declared) MakesOf(typeName string) []Block { return d.makes[typeName] }
@@ -115,8 +134,10 @@ func (d Declared) Writes(name string) bool {
 
 // MayName reports whether a declared name may turn out to be that of an object. One
 // that is made up during the apply is taken to differ from all that are written out.
+// Of an address only the part before the @ is made up: the rest is its project.
 func (d Declared) MayName(declared Pattern, name string) bool {
-	return declared.Matches(name) && (declared.Exact() || !d.names[strings.ToLower(name)])
+	own, _, _ := strings.Cut(string(declared), "@")
+	return declared.Matches(name) && (Pattern(own).Exact() || !d.names[strings.ToLower(name)])
 }
 
 // Declare tells the world a command's configuration, in place of any that the
