@@ -31,7 +31,7 @@ const (
 // outlasting is what a destroy leaves in the real cloud too.
 var outlasting = []string{
 	"iam/projects/demo-project/roles/orderReader", // marked as deleted
-	"serviceusage/projects/demo-project/services/pubsub.googleapis.com",
+	"serviceusage/projects/demo-project/services/dns.googleapis.com",
 }
 
 func TestSwapCoversEveryType(t *testing.T) {

@@ -176,6 +176,7 @@ func (r *request) checkAccounts(o, old object) error {
 			return invalid("Unsupported service account: %s. Give the account's address alone.", given)
 		case strings.Contains(strings.ToLower(field), "build") && email == given:
 			return invalid("The build service account %s must be given as projects/PROJECT/serviceAccounts/ADDRESS.", given)
+		case r.Declared.Empty(): // Another tool is the client, and the account may be from outside.
 		case !r.accountUsable(email):
 			return invalid("Service account %s does not exist.", email)
 		}

@@ -104,12 +104,12 @@ func (p prober) sendingTrial(s sending) sim.Trial {
 	host := sim.RealHost(address.Host)
 	target, found := calleeAt(p.Tx, s.url)
 	switch {
-	case t.Outcome != "":
-		return t
 	case strings.HasSuffix(host, domain):
 		return p.apiCallTrial(t, s, host, address.Path)
 	case !found || !madeHere(p.Tx, target.service, target.name):
 		return t.Settle(sim.Untried, "What answers there was not made in the sandbox.")
+	case t.Outcome != "":
+		return t
 	case target.flag("defaultUriDisabled") && s.from.service != eventarc:
 		return t.Settle(sim.Denied, "The service's default URL is disabled.")
 	}

@@ -33,6 +33,7 @@ func TestRunChecksItsSecretsAsItDeploys(t *testing.T) {
 	const create = servicesURL + "?serviceId=shop"
 	app := p.makeAccount("shop-app")
 	p.makeSecret()
+	p.declare("google_service_account", "account_id", "no-such-one")
 	p.refused(400, "does not exist", "POST", create, readingSecret("no-such-one@demo-project.iam.gserviceaccount.com"))
 	p.refused(400, "address alone", "POST", create, readingSecret("serviceAccount:"+app))
 	p.grant(secretURL, app, "roles/secretmanager.viewer")

@@ -1,9 +1,9 @@
 resource "google_project_service" "kept" {
-  service = "pubsub.googleapis.com"
+  service = "dns.googleapis.com"
 }
 
 resource "google_project_service" "disabled" {
-  service                    = "container.googleapis.com"
+  service                    = "redis.googleapis.com"
   disable_on_destroy         = true
   disable_dependent_services = var.edited
 }
