@@ -59,7 +59,7 @@ func (r *request) placeCluster(name string, cluster doc) {
 	if project := cluster.str("fleet.project"); project != "" {
 		cluster.set("fleet.membership", "//gkehub.googleapis.com/projects/"+project+"/locations/"+regionOf(location)+"/memberships/"+cluster.str("name"))
 	}
-	issueCredentials(name, cluster, r.Now)
+	issueCredentials(name, cluster)
 }
 
 // regionOf is the region of a zone. Any other location stays as it is, in lower case.
@@ -119,15 +119,16 @@ func clusterDefaults() doc {
 }
 
 // issueCredentials gives a cluster an authority, and a client certificate if it
-// asks for one. Clients can parse them. They open nothing, and the keys follow
-// from the cluster's name.
-func issueCredentials(name string, cluster doc, now time.Time) {
+// asks for one. Clients can parse them. They open nothing, and follow
+// from the cluster's name alone.
+func issueCredentials(name string, cluster doc) {
+	start := time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 	keyOf := func(holder string) ed25519.PrivateKey {
 		seed := sha256.Sum256([]byte(holder + " of " + name))
 		return ed25519.NewKeyFromSeed(seed[:])
 	}
 	describe := func(serial int64, holder string) *x509.Certificate {
-		return &x509.Certificate{SerialNumber: big.NewInt(serial), Subject: pkix.Name{CommonName: holder}, NotBefore: now, NotAfter: now.AddDate(30, 0, 0)}
+		return &x509.Certificate{SerialNumber: big.NewInt(serial), Subject: pkix.Name{CommonName: holder}, NotBefore: start, NotAfter: start.AddDate(100, 0, 0)}
 	}
 	put := func(field, kind string, der []byte) {
 		cluster.set("masterAuth."+field, base64.StdEncoding.EncodeToString(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der})))
