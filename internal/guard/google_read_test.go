@@ -140,7 +140,9 @@ func TestAPolicyThatTheRefreshFailedToReadIsReadForThePlan(t *testing.T) {
 	var req provider.ReadRequest
 	for i := range b.Members {
 		req = storedGrant("member", iam.Binding{Role: viewer, Members: b.Members[i:]})
-		g.Read(t.Context(), req)
+		if _, diags := g.Read(t.Context(), req); diags != nil {
+			t.Fatal(diags)
+		}
 	}
 	f.quirk = ""
 	kind, _ := iamTypeOf(req.Type)
