@@ -22,6 +22,7 @@ func bigQueryRows() map[string]row {
 				"numTotalLogicalBytes": "0", "numActiveLogicalBytes": "0", "numLongTermLogicalBytes": "0",
 			},
 		},
+		bigQuery + "/datasets/routines": {optional: []string{"definitionBody"}},
 		bigQuery + "/datasets/tables/rowAccessPolicies": {
 			id: func(_ *request, policy doc) string { return policy.str("rowAccessPolicyReference.policyId") },
 		},

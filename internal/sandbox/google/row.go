@@ -209,7 +209,7 @@ func fillDefault(object doc, steps []string, value func() any) {
 			fillDefault(asDoc(item), steps[1:], value)
 		}
 	case len(steps) == 1:
-		if object[name] == nil {
+		if object[name] == nil || strings.HasSuffix(object.str(name), "_UNSPECIFIED") {
 			object[name] = value()
 		}
 	default:

@@ -56,8 +56,8 @@ func (d doc) respell(shape *apis.Shape) {
 }
 
 // normalize writes a document as Google answers with it: without nulls and empty
-// texts, lists and maps, and with 64-bit integers as strings. Zeros and false stay,
-// since the shapes do not say where they differ from absence.
+// texts, lists and maps, and with 64-bit integers as strings. Zeros, false and
+// unspecified values stay, since the shapes do not say where they differ from absence.
 func (d doc) normalize(shape *apis.Shape) {
 	maps.DeleteFunc(d, func(_ string, v any) bool { return v == nil })
 	d.eachMessage(shape, func(message doc, shape *apis.Shape) {
@@ -78,7 +78,7 @@ func normalValue(v any, f *apis.Field) any {
 	case string:
 		_, notNumber := strconv.ParseInt(v, 10, 64)
 		switch {
-		case v == "" || f.Kind == apis.Enum && strings.HasSuffix(v, "_UNSPECIFIED"):
+		case v == "":
 			return nil
 		case f.Kind == apis.Number && notNumber == nil:
 			return json.Number(strings.TrimPrefix(v, "+"))
