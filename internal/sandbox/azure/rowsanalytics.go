@@ -25,7 +25,7 @@ func analyticsRows() []*kind {
 			name: "Microsoft.Databricks/workspaces", defaults: props(`"workspaceUrl": "adb-{hex}.1.azuredatabricks.net"`),
 			admit: admitDatabricks, settle: settleDatabricks, removed: databricksRemoved,
 		},
-		{name: "Microsoft.Databricks/workspaces/virtualNetworkPeerings", unchecked: []string{"properties.databricksVirtualNetwork"}},
+		{name: "Microsoft.Databricks/workspaces/virtualNetworkPeerings", unchecked: []string{workersPath}, admit: admitDatabricksPeering},
 		{name: synapse + "/sqlPools", defaults: props(`"status": "Online", "collation": "SQL_Latin1_General_CP1_CI_AS"`)},
 		setting(synapse+"/sqlPools/geoBackupPolicies", "Default", props(`"state": "Enabled"`)),
 		{name: "Microsoft.Kusto/clusters", defaults: props(`"uri": "https://{label}.{location}.kusto.windows.net",
@@ -61,7 +61,17 @@ func admitAnalyticsCluster(_ *request, w *write) error {
 	return nil
 }
 
-const managedGroup = "properties.managedResourceGroupId"
+const (
+	managedGroup   = "properties.managedResourceGroupId"
+	workersPath    = "properties.databricksVirtualNetwork"
+	workersNetwork = "/providers/" + azure.VirtualNetwork + "/workers-vnet"
+)
+
+// admitDatabricksPeering names the workspace's own network, whatever the client took it for.
+func admitDatabricksPeering(_ *request, w *write) error {
+	w.body.set(workersPath+".id", w.parent.str(managedGroup)+workersNetwork)
+	return nil
+}
 
 // admitDatabricks gives a workspace the identities through which it reaches a customer's keys.
 func admitDatabricks(r *request, w *write) error {
@@ -89,7 +99,7 @@ func settleDatabricks(r *request, w *write) error {
 		return err
 	}
 	network := parseDoc(props(`"addressSpace": {"addressPrefixes": ["10.139.0.0/16"]}`)).merge(doc{"location": w.body["location"]})
-	return r.put(parseID(group.path+"/providers/"+azure.VirtualNetwork+"/workers-vnet"), network)
+	return r.put(parseID(group.path+workersNetwork), network)
 }
 
 func databricksRemoved(r *request, workspace doc) error {
