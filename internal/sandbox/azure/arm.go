@@ -88,6 +88,9 @@ func (r *request) parentOf(id resourceID) (*record, error) {
 	}
 	parent := parseID(id.parent)
 	k := r.kinds.named(parent.kind)
+	if k == nil && strings.HasPrefix(id.kind, parent.kind+"/") {
+		return r.parentOf(parent) // The child's type exists, so this is a step in its path.
+	}
 	if k == nil {
 		return nil, r.Unimplemented()
 	}

@@ -117,6 +117,9 @@ func admitBusEntity(r *request, w *write) error {
 			p["maxMessageSizeInKilobytes"] = 1024
 		}
 	}
+	if len(p.obj("clientAffineProperties")) == 0 {
+		delete(p, "clientAffineProperties")
+	}
 	// The size that is asked for is that of each partition, and the answer is that of all.
 	if p.flag("enablePartitioning") && !namespace.is("sku.name", "Premium") && p.num("maxSizeInMegabytes") != w.old.num("properties.maxSizeInMegabytes") {
 		p["maxSizeInMegabytes"] = 16 * p.num("maxSizeInMegabytes")

@@ -79,7 +79,7 @@ func handlerOf(host string) handler {
 
 // unservedPlanes end the hosts that the sandbox gives out and does not simulate. It
 // answers there all the same, since clients retry a refused connection for minutes.
-var unservedPlanes = []string{madeUpSuffix, ".azconfig.io", ".azuresynapse.net"}
+var unservedPlanes = []string{madeUpSuffix, ".azconfig.io", ".azuresynapse.net", batchSuffix}
 
 // Serves implements sim.Cloud.
 func (*Cloud) Serves(host string) bool { return handlerOf(host) != nil }

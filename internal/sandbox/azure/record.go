@@ -40,7 +40,14 @@ type holder struct {
 	Since time.Time `json:"since"`
 }
 
-func keyOf(id string) string { return resourcesKey + strings.ToLower(parseID(id).path) }
+// keyOf is where a resource is stored. API Management takes "echo;rev=1" and "echo" for one API.
+func keyOf(id string) string {
+	key := resourcesKey + strings.ToLower(parseID(id).path)
+	if strings.Contains(key, ";rev=1") {
+		return strings.TrimSuffix(strings.ReplaceAll(key+"/", ";rev=1/", "/"), "/")
+	}
+	return key
+}
 
 // entryKey names an index entry, such as ("host", NAME) or ("address", SUBNET, IP).
 func entryKey(parts ...string) string {

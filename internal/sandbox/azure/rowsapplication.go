@@ -2,6 +2,8 @@ package azure
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +21,7 @@ func applicationRows() []*kind {
 			"instanceView": {"state": "Running", "events": []},
 			"containers[]": {"properties": {"environmentVariables": [], "ports": [], "instanceView": {"restartCount": 0, "currentState": {"state": "Running", "startTime": "{created}"}}}}`)},
 		setting("Microsoft.Web/staticSites/basicAuth", "default", props(`"applicableEnvironmentsMode": "SpecifiedEnvironments"`)),
+		{name: "Microsoft.Web/certificates", stateless: true, admit: admitSiteCertificate},
 		{name: "Microsoft.DevTestLab/labs/virtualnetworks", unchecked: []string{"properties.subnetOverrides"}},
 		{name: "Microsoft.DesktopVirtualization/hostPools", admit: admitHostPool, actions: actions{
 			"retrieveregistrationtoken": func(_ *request, pool doc) (sim.Reply, error) {
@@ -112,6 +115,19 @@ func admitBackupPolicy(r *request, w *write) error {
 	}
 	if start := schedule.str("hourlySchedule.scheduleWindowStartTime"); start != "" && !strings.Contains(start, "T") {
 		schedule.set("hourlySchedule.scheduleWindowStartTime", r.Now.Format(time.DateOnly)+"T"+start)
+	}
+	return nil
+}
+
+// admitSiteCertificate makes up what the service would read from the certificate.
+func admitSiteCertificate(_ *request, w *write) error {
+	digest := sha256.Sum256([]byte(keyOf(w.id())))
+	w.body.obj("properties").merge(doc{
+		"thumbprint": fmt.Sprintf("%X", digest[:20]), "pfxBlob": nil, "password": nil,
+		"issueDate": formatTime(w.created), "expirationDate": formatTime(w.created.AddDate(1, 0, 0)),
+	})
+	if host := w.body.str("properties.canonicalName"); host != "" {
+		w.body.obj("properties").merge(doc{"subjectName": host, "hostNames": []string{host}})
 	}
 	return nil
 }

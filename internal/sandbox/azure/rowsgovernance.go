@@ -24,6 +24,7 @@ func governanceRows() []*kind {
 		{name: managementGroupType + "/subscriptions", stateless: true, admit: moveSubscription},
 		{name: "Microsoft.Security/settings", stateless: true, always: []string{anyName}, defaults: `{"kind": "DataExportSettings", "properties": {"enabled": false}}`},
 		{name: "Microsoft.Security/pricings", stateless: true, always: []string{anyName}, defaults: props(`"pricingTier": "Free"`)},
+		setting("Microsoft.MarketplaceOrdering/offerTypes/publishers/offers/plans/agreements", "current", props(`"accepted": false`)),
 		{name: policyType, stateless: true, builtIn: builtInPolicies, defaults: props(`"policyType": "Custom"`)},
 		{name: "Microsoft.Authorization/policyAssignments", stateless: true, unchecked: []string{"properties.notScopes"}, admit: admitPolicyAssignment},
 		{

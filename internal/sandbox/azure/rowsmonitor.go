@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -42,6 +43,7 @@ func monitorRows() []*kind {
 		{name: "Microsoft.AlertsManagement/prometheusRuleGroups", unchecked: scopes},
 		{name: "Microsoft.AlertsManagement/smartDetectorAlertRules", unchecked: []string{"properties.actionGroups"}},
 		{name: "Microsoft.DatabaseWatcher/watchers", unchecked: []string{"properties.datastore"}},
+		{name: "Microsoft.OperationalInsights/workspaces/dataExports", stateless: true, admit: admitDataExport},
 		{name: "Microsoft.Monitor/accounts", defaults: props(`"publicNetworkAccess": "Enabled",
 			"metrics": {"internalId": "mac_{guid}", "prometheusQueryEndpoint": "https://{label}-{hex}.{location}.prometheus.monitor.azure.com"}`)},
 	}
@@ -92,4 +94,13 @@ func createInsightsKey(r *request, component doc) (sim.Reply, error) {
 	key = key.clone().merge(doc{"id": component.id() + "/apiKeys/" + r.NewUUID(), "createdDate": r.timestamp()})
 	r.save(&record{Created: r.Now, Body: key}, nil)
 	return sim.OK(key.clone().merge(doc{"apiKey": sim.StableUUID(key.id())}))
+}
+
+func admitDataExport(_ *request, w *write) error {
+	destination := "EventHub"
+	if parseID(w.body.str("properties.destination.resourceId")).is(azure.StorageAccount) {
+		destination = "StorageAccount"
+	}
+	w.body.set("properties.destination.type", destination)
+	return nil
 }
