@@ -102,6 +102,12 @@ func TestOneGroupMovesAndASOKeepsTheRest(t *testing.T) {
 	s.awaitCount(2)
 	s.kubectl("", "label", "--overwrite", "crd", crdName(identities), appLabel+"="+asoApp)
 	s.wantExit(p, 1, "now belongs to Azure Service Operator")
+
+	s.wantExit(admin("install", "-namespace=elsewhere"), 0, "tenon serves")
+	s.wantExit(admin("install"), 0, "tenon serves")
+	if bound := s.kubectl("", "get", "clusterrolebinding", installedRole, "-o", "jsonpath={.subjects[*].namespace}"); bound != "elsewhere" {
+		t.Errorf("an install without -namespace has bound the role in %q", bound)
+	}
 }
 
 func TestPatterns(t *testing.T) {

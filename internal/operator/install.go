@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	rbac "k8s.io/api/rbac/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/types"
@@ -70,7 +71,7 @@ func (in *installer) print(context.Context) error {
 	if len(kinds) == 0 {
 		return errors.New("name the kinds with -crd-pattern")
 	}
-	objects := rights(installedRole, in.namespace, kinds, nil)
+	objects := rights(installedRole, cmp.Or(in.namespace, defaultNamespace), kinds, nil)
 	for _, k := range kinds {
 		objects = append(objects, definition(k))
 	}
@@ -142,7 +143,11 @@ func (in *installer) grant(ctx context.Context, kinds []*aso.Kind, beside bool) 
 	if beside {
 		read = aso.Kinds()
 	}
-	for _, o := range rights(installedRole, in.namespace, kinds, read) {
+	namespace, err := in.operatorNamespace(ctx)
+	if err != nil {
+		return err
+	}
+	for _, o := range rights(installedRole, namespace, kinds, read) {
 		err := in.live.Update(ctx, o)
 		if apierrors.IsNotFound(err) {
 			err = in.live.Create(ctx, o)
@@ -152,6 +157,26 @@ func (in *installer) grant(ctx context.Context, kinds []*aso.Kind, beside bool) 
 		}
 	}
 	return nil
+}
+
+// operatorNamespace is the one that was asked for, or else that of an earlier binding,
+// so that an upgrade does not take its rights from a running operator.
+func (in *installer) operatorNamespace(ctx context.Context) (string, error) {
+	if in.namespace != "" {
+		return in.namespace, nil
+	}
+	for _, role := range []string{installedRole, standardRole, name} {
+		var binding rbac.ClusterRoleBinding
+		if err := in.live.Get(ctx, client.ObjectKey{Name: role}, &binding); client.IgnoreNotFound(err) != nil {
+			return "", fmt.Errorf("reading the binding %s: %w", role, err)
+		}
+		for _, subject := range binding.Subjects {
+			if subject.Kind == rbac.ServiceAccountKind && subject.Name == name {
+				return subject.Namespace, nil
+			}
+		}
+	}
+	return defaultNamespace, nil
 }
 
 // define creates or updates one of tenon's CRDs.

@@ -106,12 +106,12 @@ func commandIn(args []string, flags *flag.FlagSet) (func(context.Context) error,
 
 func (in *installer) declare(flags *flag.FlagSet) {
 	flags.StringVar(&in.pattern, "crd-pattern", "", "The kinds, as a `PATTERN` such as 'keyvault.azure.com/*;storage.azure.com/StorageAccount*'.")
-	flags.StringVar(&in.namespace, "namespace", "tenon-system", "The `NAMESPACE` of the operator's service account.")
+	flags.StringVar(&in.namespace, "namespace", "", "The `NAMESPACE` of the operator's service account. The default is where it has its rights already, or else "+defaultNamespace+".")
 }
 
 func runFlags(flags *flag.FlagSet) *options {
 	o := &options{}
-	flags.StringVar(&o.namespace, "namespace", cmp.Or(os.Getenv("POD_NAMESPACE"), "tenon-system"), "Keep the lease, and look for the settings, in this `NAMESPACE`.")
+	flags.StringVar(&o.namespace, "namespace", cmp.Or(os.Getenv("POD_NAMESPACE"), defaultNamespace), "Keep the lease, and look for the settings, in this `NAMESPACE`.")
 	flags.BoolVar(&o.elect, "leader-elect", true, "Work only while holding the lease.")
 	flags.StringVar(&o.metrics, "metrics-address", "127.0.0.1:8080", "Serve /metrics on this `ADDRESS`, or not at all for 0.")
 	flags.StringVar(&o.health, "health-address", "127.0.0.1:8081", "Serve /healthz and /readyz on this `ADDRESS`, or not at all for 0.")

@@ -11,6 +11,9 @@ import (
 	"github.com/tenon-iac/tenon/internal/aso"
 )
 
+// defaultNamespace is where deploy/ puts the operator.
+const defaultNamespace = "tenon-system"
+
 // The ClusterRoles for kinds. Each has a writer of its own, so neither undoes the other.
 const (
 	standardRole  = name + "-standard-kinds" // in deploy/
