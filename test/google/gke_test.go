@@ -102,7 +102,7 @@ func TestOldAndUnimplementedArguments(t *testing.T) {
 	}`))
 	x.wantError([]string{"master_auth.username and master_auth.password are gone"}, "plan")
 	x.configure(cluster(`fleet { project = "demo-project" }`))
-	x.wantError([]string{"does not implement fleet", "-providers=plugin"}, "plan")
+	x.wantError([]string{"does not implement fleet", "-providers=plugin"}, "plan", "-providers=builtin")
 }
 
 func TestPoolsTakeTurnsAndKeepForeignTaints(t *testing.T) {
