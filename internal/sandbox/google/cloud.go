@@ -84,13 +84,15 @@ func listServices() map[string]service {
 	}
 }
 
-// Collections lists the kinds of object that can be made and deleted, in no
-// order, as patterns such as //pubsub.googleapis.com/projects/*/topics/*.
+// Collections lists the kinds of object in a project that written routes make and
+// delete, and that have one ID. They come in no order, as patterns such as
+// //pubsub.googleapis.com/projects/*/topics/*.
 func Collections() []string {
 	var patterns []string
 	for name, s := range services() {
 		for _, r := range s.routes {
-			if pattern, ok := strings.CutPrefix(r.pattern, "DELETE "); ok && strings.HasSuffix(pattern, "/*") {
+			pattern, ok := strings.CutPrefix(r.pattern, "DELETE ")
+			if ok && strings.HasSuffix(pattern, "/*") && !strings.HasSuffix(pattern, "/*/*") && pattern != "projects/*" {
 				patterns = append(patterns, "//"+name+domain+"/"+pattern)
 			}
 		}
