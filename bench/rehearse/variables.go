@@ -49,7 +49,7 @@ var guesses = []guess{
 	{regexp.MustCompile(`_ip$|ip_address$`), "10.1.0.4"},
 	{regexp.MustCompile(`domain(_name)?$|fqdn$`), "example.com"},
 	{regexp.MustCompile(`ur[il]$`), "https://example.com/made-up"},
-	{regexp.MustCompile(`prefix$`), "tenon"},
+	{regexp.MustCompile(`prefix$`), "tnon"}, // With "-vmss" after it, it must fit a Windows scale set's 9 characters.
 }
 
 // variablesFor gives a TF_VAR_ setting for each required variable. Those rank
