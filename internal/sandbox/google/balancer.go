@@ -32,7 +32,7 @@ func balancerRows() map[string]row {
 		},
 		"backendBuckets":     {required: []string{"bucketName"}, verbs: signedKeys, defaults: doc{"enableCdn": false}},
 		"targetHttpProxies":  {required: []string{"urlMap"}},
-		"targetHttpsProxies": {required: []string{"urlMap"}, defaults: doc{"quicOverride": "NONE", "tlsEarlyData": "DISABLED"}},
+		"targetHttpsProxies": {settle: settleHTTPSProxy, required: []string{"urlMap"}, defaults: doc{"quicOverride": "NONE", "tlsEarlyData": "DISABLED"}},
 		"targetSslProxies":   {defaults: doc{"proxyHeader": "NONE"}, verbs: map[string]verb{"setBackendService": setProxyService}},
 		"targetTcpProxies":   {defaults: doc{"proxyHeader": "NONE"}, verbs: map[string]verb{"setBackendService": setProxyService}},
 		"targetInstances":    {defaults: doc{"natPolicy": "NO_NAT"}},
@@ -83,6 +83,21 @@ func settleBackendService(r *request, service, _ doc) error {
 	for _, backend := range service.list("backends") {
 		if strings.Contains(asDoc(backend).str("group"), "/instanceGroups/") && !service.has("healthChecks") {
 			return invalid("Invalid value for field 'resource.healthChecks': ''. At least one health check needs to be specified.")
+		}
+	}
+	return nil
+}
+
+// settleHTTPSProxy spells Certificate Manager's certificates as Google answers with
+// them: by their full resource names, also where they were sent as URLs.
+func settleHTTPSProxy(_ *request, proxy, _ doc) error {
+	const manager = "//certificatemanager" + domain + "/"
+	certificates := proxy.list("sslCertificates")
+	for i, certificate := range certificates {
+		link, _ := certificate.(string)
+		if versioned, ok := strings.CutPrefix(link, "https:"+manager); ok {
+			_, name, _ := strings.Cut(versioned, "/")
+			certificates[i] = manager + name
 		}
 	}
 	return nil

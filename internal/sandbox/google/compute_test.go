@@ -115,3 +115,15 @@ func TestZonesDatasetsAndBucketsGuardWhatTheyHold(t *testing.T) {
 		DELETE storage/b/files/o/a%2Fb.txt => 204
 		DELETE storage/b/files => 204`)
 }
+
+func TestAProxyNamesCertificateManagersCertificatesInFull(t *testing.T) {
+	const sent = "https://certificatemanager.googleapis.com/v1/P/locations/us-east1/certificates/"
+	converse(t, sim.Faults{}, `
+		POST certificatemanager/v1/P/locations/us-east1/certificates?certificateId=old {'managed':{'domains':['example.com']}} => 200
+		POST certificatemanager/v1/P/locations/us-east1/certificates?certificateId=new {'managed':{'domains':['example.com']}} => 200
+		POST compute/P/regions/us-east1/urlMaps {'name':'map','defaultUrlRedirect':{'httpsRedirect':true}} => 200
+		POST compute/P/regions/us-east1/targetHttpsProxies {'name':'web','urlMap':'regions/us-east1/urlMaps/map','sslCertificates':['`+sent+`old']} => 200
+		GET compute/P/regions/us-east1/targetHttpsProxies/web => 200 ['//certificatemanager.googleapis.com/P/locations/us-east1/certificates/old']
+		POST compute/P/regions/us-east1/targetHttpsProxies/web/setSslCertificates {'sslCertificates':['`+sent+`new']} => 200
+		GET compute/P/regions/us-east1/targetHttpsProxies/web => 200 ['//certificatemanager.googleapis.com/P/locations/us-east1/certificates/new']`)
+}
