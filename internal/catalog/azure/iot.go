@@ -17,7 +17,7 @@ var _ = define(service{
 		{Terraform: "azurerm_digital_twins_instance", ARM: DigitalTwins, Principals: system},
 	},
 	links: []Link{
-		{ARM: IoTHub, Group: "iotHub", Zones: zones("privatelink.azure-devices.net", "privatelink.servicebus.windows.net")},
+		{ARM: IoTHub, Group: "iotHub", Zones: zones("privatelink.azure-devices.net", "privatelink.servicebus.windows.net"), domain: "azure-devices.net"},
 		{ARM: IoTProvisioning, Group: "iotDps", Zones: zones("privatelink.azure-devices-provisioning.net"), Hosts: hostIn("azure-devices-provisioning.net", "")},
 		{ARM: DeviceUpdate, Group: "DeviceUpdate", Zones: zones("privatelink.api.adu.microsoft.com")},
 		{ARM: IoTCentral, Group: "iotApp", Zones: zones(

@@ -69,6 +69,8 @@ func handlerOf(host string) handler {
 		return serveMessages
 	case strings.HasSuffix(host, cosmosSuffix):
 		return serveCosmos
+	case strings.HasSuffix(host, "."+attestationDomain):
+		return serveAttestation
 	case strings.HasSuffix(host, ".scm"+siteSuffix):
 		return serveDeployments
 	case slices.ContainsFunc(unservedPlanes, func(suffix string) bool { return strings.HasSuffix(host, suffix) }):

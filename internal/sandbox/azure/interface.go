@@ -69,8 +69,18 @@ func interfaceKinds() []*kind {
 		name: "privateLinkServices", lists: []string{connections},
 		defaults: `{"properties": {"alias": "{label}.{guid}.{location}` + serviceAliasSuffix + `", "enableProxyProtocol": false,
 			"ipConfigurations[]": {"properties": {"privateIPAddressVersion": "IPv4"}}}}`,
-		admit: admitAddresses,
+		admit: admitAddresses, show: hideDynamicAddresses,
 	})}
+}
+
+// hideDynamicAddresses leaves out the NAT addresses that a private link service
+// was given. It holds them in the subnet, but Azure shows only the static ones.
+func hideDynamicAddresses(_ *request, service doc) {
+	for _, c := range service.docs(ipConfigurations) {
+		if c.is(privateMethod, "Dynamic") {
+			c.set(privateAddress, nil)
+		}
+	}
 }
 
 func admitInterface(r *request, w *write) error {

@@ -50,13 +50,14 @@ func (r *request) metadata() (sim.Reply, error) {
 		"resourceManager":          alias(ManagementHost),
 		"microsoftGraphResourceId": alias("graph.microsoft.com"),
 		"batch":                    alias("batch.core.windows.net"),
+		"attestationResourceId":    alias(attestationDomain),
 		"authentication": doc{
 			"loginEndpoint": alias(loginHost), "audiences": []string{alias(ManagementHost)},
 			"tenant": "common", "identityProvider": "AAD",
 		},
 		"suffixes": doc{
 			"storage": sim.Alias(storageSuffix[1:]), "keyVaultDns": sim.Alias(azure.KeyVaultDomain),
-			"acrLoginServer": registrySuffix[1:], "sqlServerHostname": sqlSuffix[1:],
+			"acrLoginServer": registrySuffix[1:], "sqlServerHostname": sqlSuffix[1:], "attestationEndpoint": sim.Alias(attestationDomain),
 		},
 	})
 }

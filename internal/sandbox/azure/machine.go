@@ -119,6 +119,9 @@ func admitMachine(r *request, w *write) error {
 	if err != nil {
 		return err
 	}
+	if windows := w.body.obj("properties.osProfile.windowsConfiguration"); windows != nil {
+		windows["enableVMAgentPlatformUpdates"] = true // Only the service sets it.
+	}
 	if !w.body.has(machineInterfaces+".0") && !w.body.has("properties.networkProfile.networkInterfaceConfigurations.0") {
 		return badRequest("VirtualMachineMustHaveAtLeastOneNetworkInterface", "Virtual machine %s must have at least one network interface.", w.id())
 	}

@@ -10,7 +10,7 @@ func rowKinds() []*kind {
 	return slices.Concat(
 		interfaceKinds(), routingKinds(), balancerKinds(), gatewayKinds(), publicDNSKinds(), machineKinds(),
 		networkRows(), monitorRows(), databaseRows(), messagingRows(), analyticsRows(), applicationRows(), automationRows(), governanceRows(),
-		keyRows(),
+		keyRows(), volumeGroupKinds(), attestationKinds(),
 	)
 }
 

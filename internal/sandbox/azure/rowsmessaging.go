@@ -2,7 +2,9 @@ package azure
 
 import (
 	"fmt"
+	"strings"
 
+	"github.com/tenon-iac/tenon/internal/catalog/azure"
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
 )
 
@@ -47,6 +49,7 @@ func messagingRows() []*kind {
 					"feedback": {"lockDurationAsIso8601": "PT1M", "ttlAsIso8601": "PT1H", "maxDeliveryCount": 10}},
 				"routing": {"routes": [], "endpoints": {"eventHubs": [], "serviceBusQueues": [], "serviceBusTopics": [], "storageContainers": []},
 					"fallbackRoute": {"name": "$fallback", "source": "DeviceMessages", "condition": "true", "endpointNames": ["events"], "isEnabled": true}}`),
+			members: hubMembers,
 			admit:   keepPolicies,
 			settle:  settlePolicies,
 			actions: actions{"listkeys": answerKept("policies")},
@@ -96,4 +99,10 @@ func readPolicy(r *request, key doc) (sim.Reply, error) {
 		}
 	}
 	return sim.Reply{}, notFound("KeyNameNotFound", "The key '%s' was not found.", key.name())
+}
+
+// hubMembers are an IoT hub's host for devices, and that of its built-in event hub.
+func hubMembers(_ *request, hub doc, _ azure.Link) ([]member, error) {
+	events := strings.Trim(strings.TrimPrefix(hub.str("properties.eventHubEndpoints.events.endpoint"), "sb:"), "/")
+	return []member{{"iotHub", hub.str("properties.hostName")}, {"eventHub", events}}, nil
 }

@@ -10,6 +10,7 @@ import (
 func networkRows() []*kind {
 	const cdn = "Microsoft.Cdn/profiles"
 	return []*kind{
+		{name: "PaloAltoNetworks.Cloudngfw/localRulestacks/localRules", admit: admitRulestackRule},
 		{name: networkTypes + "virtualWans", inUse: "InUseVirtualWanCannotBeDeleted", usedBy: map[string]string{"virtualHubs": networkTypes + "virtualHubs"}},
 		{
 			name: networkTypes + "virtualHubs", inUse: "InUseVirtualHubCannotBeDeleted",
@@ -106,4 +107,12 @@ func listCommits(r *request, manager doc) (sim.Reply, error) {
 		}
 	}
 	return sim.OK(doc{"value": found})
+}
+
+// admitRulestackRule gives the default protocol to a rule that names neither one nor any ports.
+func admitRulestackRule(_ *request, w *write) error {
+	if !w.body.has("properties.protocolPortList.0") {
+		w.once("properties.protocol", func() string { return "application-default" })
+	}
+	return nil
 }
