@@ -184,6 +184,10 @@ var standInFields = map[string]doc{
 	compute + "/networks":    {"autoCreateSubnetworks": false},
 	compute + "/subnetworks": {"ipCidrRange": "198.18.0.0/16", "network": computeLink + "projects/{project}/global/networks/default"},
 	sqlAdmin + "/instances":  {"databaseVersion": "POSTGRES_16", "region": "us-central1", "settings.tier": "db-custom-2-7680"},
+	compute + "/instances": {"status": "RUNNING", "networkInterfaces": []any{doc{
+		"name": "nic0", "network": computeLink + "projects/{project}/global/networks/default", "networkIP": "198.19.255.4",
+		"accessConfigs": []any{doc{"name": "external-nat", "type": "ONE_TO_ONE_NAT", "natIP": "198.19.255.5"}},
+	}}},
 }
 
 // makeStandIn stores an object that is a day old, by its kind's rules if they take it.

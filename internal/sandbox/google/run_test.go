@@ -199,3 +199,10 @@ func TestADeclaredSecretMustBeThereAndAnotherIsAssumed(t *testing.T) {
 	p.want(1)
 	p.do("GET", secretURL+"/versions/7:access", "").Want(200)
 }
+
+func TestAnAssumedInstanceHasAddresses(t *testing.T) {
+	p := startProbed(t)
+	p.World.Declare("plan", &sim.Configuration{Reads: []sim.Block{{Type: "google_compute_instance"}}, Writes: []sim.Pattern{"old"}})
+	p.do("GET", "compute/compute/v1/"+inProject+"/zones/us-east1-b/instances/old", "").Want(200,
+		"networkInterfaces.0.networkIP", "198.19.255.4", "networkInterfaces.0.accessConfigs.0.natIP", "198.19.255.5")
+}
