@@ -87,7 +87,7 @@ func TestPeersInstallFromOurMirror(t *testing.T) {
 func TestInitOptions(t *testing.T) {
 	tenon, dir, env := testkit.Tenon(t), t.TempDir(), testkit.Env(t)
 	writeFiles(dir, map[string]string{
-		"main.tf": `resource "google_x" "a" {}`,
+		"main.tf": `resource "google_pubsub_topic" "a" { name = "orders" }`,
 		"plugins/" + addr.DefaultHost + "/hashicorp/google/1.0.0/" + CurrentPlatform + "/terraform-provider-google": "",
 	})
 	for _, step := range []struct {
