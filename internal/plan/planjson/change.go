@@ -6,6 +6,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/addr"
 	"github.com/tenon-iac/tenon/internal/change"
 	"github.com/tenon-iac/tenon/internal/plan"
+	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 type resourceChange struct {
@@ -109,7 +110,7 @@ func bodyOf(action change.Action, before, after cty.Value, noneUnknown any) chan
 	if after.IsKnown() {
 		body.After = new(known(after))
 	}
-	if !after.IsWhollyKnown() {
+	if !schema.WhollyKnown(after) {
 		body.AfterUnknown = unknowns(after)
 	}
 	return body

@@ -15,6 +15,7 @@ import (
 	"github.com/tenon-iac/tenon/internal/change"
 	"github.com/tenon-iac/tenon/internal/config"
 	"github.com/tenon-iac/tenon/internal/plan"
+	"github.com/tenon-iac/tenon/internal/schema"
 	"github.com/tenon-iac/tenon/internal/state"
 	"github.com/tenon-iac/tenon/internal/version"
 )
@@ -102,7 +103,7 @@ func priorState(p *plan.Plan, c *config.Config) *state.State {
 	maps.Copy(prior.Outputs, p.Prior.Outputs)
 	for _, o := range p.Outputs {
 		switch {
-		case o.Deferred || !o.After.IsWhollyKnown() || c == nil || c.Module.Outputs[o.Name] == nil:
+		case o.Deferred || !schema.WhollyKnown(o.After) || c == nil || c.Module.Outputs[o.Name] == nil:
 		case o.After.IsNull():
 			delete(prior.Outputs, o.Name)
 		default:

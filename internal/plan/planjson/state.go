@@ -100,7 +100,7 @@ func stateOf(s *state.State, schemas schema.Set) (*stateDocument, error) {
 
 func outputOf(v cty.Value, sensitive bool) output {
 	o := output{Sensitive: sensitive}
-	if v.Type() != cty.NilType && v.IsWhollyKnown() {
+	if v.Type() != cty.NilType && schema.WhollyKnown(v) {
 		o.Value, o.Type = new(known(v)), new(v.Type())
 	}
 	return o

@@ -6,6 +6,8 @@ import (
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/tenon-iac/tenon/internal/schema"
 )
 
 // known is a value as a JSON document. What is unknown is left out of objects,
@@ -67,7 +69,7 @@ func isKeyed(t cty.Type) bool { return t.IsObjectType() || t.IsMapType() }
 func mirror(v cty.Value, convert func(cty.Value) any, keep func(element cty.Value, converted any) bool) any {
 	if !isKeyed(v.Type()) {
 		array := make([]any, 0, v.LengthInt())
-		for _, element := range v.Elements() {
+		for _, element := range schema.Elements(v) {
 			array = append(array, convert(element))
 		}
 		return array
