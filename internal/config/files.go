@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -91,10 +92,14 @@ func (b *builder) parseAll(names []string) ([]parsedFile, hcl.Diagnostics) {
 }
 
 func (b *builder) parse(name string) (*hcl.File, hcl.Diagnostics) {
-	if b.From != nil {
-		return source.Parse(b.shown(name), b.From.Files[path.Dir(name)][path.Base(name)])
+	if b.From == nil {
+		return b.parseFile(b.workDir, name)
 	}
-	return b.parseFile(b.workDir, name)
+	text := b.From.Files[path.Dir(name)][path.Base(name)]
+	if file := b.Parsed[b.shown(name)]; file != nil && bytes.Equal(file.Bytes, text) {
+		return file, nil
+	}
+	return source.Parse(b.shown(name), text)
 }
 
 // shown is what ranges call a file.

@@ -56,6 +56,9 @@ type Loader struct {
 	Ask func(*Variable) (cty.Value, hcl.Diagnostics)
 	// From, if not nil, is read in place of the disk.
 	From *Snapshot
+	// Parsed may hold the Sources of a load that had no diagnostics. A file of From
+	// with the same name and text is not parsed again.
+	Parsed map[string]*hcl.File
 	// Locate finds a module that is not local, in place of modules.json. If the
 	// record has no Dir, the call is left without a child.
 	Locate func(ModuleRequest) (ModuleRecord, hcl.Diagnostics)

@@ -41,6 +41,9 @@ func (p *Project) ciphers() (*encryption.Ciphers, hcl.Diagnostics) {
 		if diags.HasErrors() && root.Module.Encryption != nil {
 			return nil, diags
 		}
+		if len(diags) == 0 {
+			p.parsedForKeys = loader.Sources()
+		}
 		p.encryptAs(root)
 	}
 	return p.keyring.ciphers()

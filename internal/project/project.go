@@ -55,6 +55,8 @@ type Project struct {
 	later *Project
 	// loaders have read the files that diagnostics may quote.
 	loaders []*config.Loader
+	// parsedForKeys holds the files that were read to find the encryption, which a saved plan mostly has too.
+	parsedForKeys map[string]*hcl.File
 	// plainInputs is set once it is known that no variable is sensitive or
 	// ephemeral. Until then, diagnostics do not quote variable files.
 	plainInputs bool

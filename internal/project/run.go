@@ -130,7 +130,7 @@ func (r *Run) prepare() (diags hcl.Diagnostics) {
 	r.loader = r.newLoader(r.options.Vars, r.workspace)
 	r.loader.RootDir, r.loader.Hosts = r.options.RootDir, r.providers.locked()
 	if r.saved != nil {
-		r.loader.From, r.loader.Given = r.saved.snapshot, r.saved.Plan.Variables
+		r.loader.From, r.loader.Given, r.loader.Parsed = r.saved.snapshot, r.saved.Plan.Variables, r.parsedForKeys
 	}
 	return diags
 }

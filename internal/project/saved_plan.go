@@ -99,6 +99,7 @@ func (r *Run) nextPlanFile(applied string, round int) (string, hcl.Diagnostics) 
 // SavedConfig loads the configuration that a plan file holds.
 func (p *Project) SavedConfig(f *SavedPlan) (*config.Config, hcl.Diagnostics) {
 	loader := p.newLoader(nil, f.Workspace)
+	loader.Parsed = p.parsedForKeys
 	loader.From, loader.Given = f.snapshot, f.Plan.Variables
 	return loader.Load(p.env.Dir)
 }
