@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/tenon-iac/tenon/internal/sandbox/sim"
@@ -272,16 +273,21 @@ func TestManyMembersBesideAnotherEditor(t *testing.T) {
 	weekdays := binding{Role: "roles/pubsub.viewer", Members: []string{cy}, Condition: map[string]string{"title": "weekdays", "expression": "true"}}
 	x.must(x.grant(logs, weekdays))
 
-	// The editor cuts in after every fifth read, so tenon's etag is stale at any speed.
+	// The editor cuts in after every read until tenon has met a conflict, and then after
+	// every fifth. So an etag is stale however the members are batched.
 	var editing sync.Mutex
+	var conflicted atomic.Bool
 	var reads int
 	var edits []string
 	interfere := func(r sim.Request) {
+		if r.Status == http.StatusConflict {
+			conflicted.Store(true)
+		}
 		if !strings.HasSuffix(r.Path, ":getIamPolicy") || !editing.TryLock() {
 			return
 		}
 		defer editing.Unlock()
-		if reads++; reads%5 == 0 {
+		if reads++; reads%5 == 0 || !conflicted.Load() {
 			edits = append(edits, fmt.Sprintf("user:other%d@example.com", reads))
 			if err := x.grant(logs, binding{Role: subscriber, Members: edits[len(edits)-1:]}); err != nil {
 				t.Error(err)
